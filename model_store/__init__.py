@@ -1,0 +1,1 @@
+"""Immutable, versioned models: manifests, publishing, promotion and loading."""

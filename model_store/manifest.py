@@ -1,0 +1,56 @@
+"""What is recorded about each stored model."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+# Names become folders, so they are kept to what every file system treats alike.
+NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+FileFormat = Literal["onnx", "joblib"]
+TrainingData = Literal["measured", "simulated", "equation"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Score(_Frozen):
+    """Held-out figures, and in words what they were measured on and how it was kept apart."""
+
+    split: str
+    metrics: dict[str, float]
+
+
+class Card(_Frozen):
+    """What training says about a model."""
+
+    task: Name
+    name: Name
+    algorithm: str
+    description: str
+    features: tuple[str, ...]
+    outputs: tuple[str, ...]
+    ranges: dict[str, tuple[float, float]]
+    training_data: TrainingData
+    scores: tuple[Score, ...]
+    calibration: dict[str, Any] = {}
+
+
+class Replay(_Frozen):
+    """Inputs, the outputs that they gave in training, and how far each output may stray."""
+
+    inputs: list[list[float]]
+    outputs: list[list[float]]
+    tolerance: list[float]
+
+
+class Manifest(Card):
+    format_version: Literal[1] = 1
+    version: int
+    file_format: FileFormat
+    sha256: str
+    data_sha256: str
+    seed: int
+    libraries: dict[str, str]
+    replay: Replay

@@ -1,0 +1,207 @@
+"""The user's store, laid over the read-only one that ships in the package."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import platformdirs
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+
+from model_store import runtime
+from model_store.errors import JoblibNotAllowedError, NotInStoreError, StoreError
+from model_store.manifest import NAME_PATTERN, Card, FileFormat, Manifest, Name
+
+SHIPPED = Path(__file__).parent / "models"
+# Shipped versions stay below this, so an upgrade can never bring a number that a user has taken.
+FIRST_USER_VERSION = 1001
+_POINTER = "default.json"
+_REMEMBERED_PROMOTIONS = 100
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+class Reference(NamedTuple):
+    task: str
+    name: str
+    version: int
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.name} version {self.version}"
+
+
+class _Promotion(BaseModel):
+    name: Name
+    version: int
+
+
+class _Pointer(BaseModel):
+    """A task's promotions, the current default last. With none, the shipped default holds."""
+
+    format_version: int = 1
+    promotions: list[_Promotion] = []
+
+
+def default_location() -> Path:
+    return Path(os.environ.get("SPILLCAST_STORE") or platformdirs.user_data_path("spillcast"))
+
+
+class Store:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or default_location()).expanduser().resolve()
+        self._layers = dict.fromkeys((self.root, SHIPPED.resolve()))
+
+    def references(self, task: str) -> list[Reference]:
+        """Every version of every model of a task, oldest first within a name."""
+        return sorted(
+            {
+                Reference(task, folder.parent.name, int(folder.name))
+                for layer in self._layers
+                for folder in (layer / task).glob("*/*/")
+                if re.fullmatch(r"[1-9]\d*", folder.name)
+                and re.fullmatch(NAME_PATTERN, folder.parent.name)
+            }
+        )
+
+    def default(self, task: str) -> Reference:
+        for layer in self._layers:
+            if promotions := _promotions(layer / task):
+                promoted = Reference(task, promotions[-1].name, promotions[-1].version)
+                if promoted.version < FIRST_USER_VERSION and not self._folder(promoted).exists():
+                    # An upgrade has replaced the shipped version that the user had chosen.
+                    return self.find(task, promoted.name, below=FIRST_USER_VERSION)
+                return promoted
+        raise NotInStoreError(f"{task} has no default model. Run: spillcast-train {task} --promote")
+
+    def find(
+        self, task: str, name: str, version: int | None = None, below: float = float("inf")
+    ) -> Reference:
+        """The version asked for, or else the newest."""
+        references = self.references(task)
+        named = [found for found in references if found.name == name and found.version < below]
+        if not named:
+            names = ", ".join(sorted({found.name for found in references}))
+            raise NotInStoreError(f"{task} has no model {name[:64]!r}. It has: {names}.")
+        if version is not None and Reference(task, name, version) not in named:
+            versions = ", ".join(str(found.version) for found in named)
+            raise NotInStoreError(f"{task} {name} has no version {version}. It has: {versions}.")
+        return Reference(task, name, version or named[-1].version)
+
+    def manifest(self, reference: Reference) -> Manifest:
+        path = self._folder(reference) / "manifest.json"
+        manifest = _read(path, Manifest)
+        if (manifest.task, manifest.name, manifest.version) != reference:
+            raise StoreError(f"{path} describes another model than {reference}. Was it moved?")
+        return manifest
+
+    def load(
+        self, reference: Reference, allow_joblib: bool = False
+    ) -> tuple[Manifest, runtime.Runner]:
+        manifest = self.manifest(reference)
+        path = self._folder(reference) / f"model.{manifest.file_format}"
+        return manifest, runtime.load(path, manifest, allow_joblib)
+
+    def publish(
+        self, card: Card, content: bytes, file_format: FileFormat, **provenance: Any
+    ) -> Reference:
+        """Add the next version of a model. It appears whole, in one rename, or not at all."""
+        with self._writing(card.task) as staging:
+            first = 1 if self.root == SHIPPED.resolve() else FIRST_USER_VERSION
+            taken = [found.version for found in self.references(card.task) if found[1] == card.name]
+            reference = Reference(card.task, card.name, max([first - 1, *taken]) + 1)
+            manifest = Manifest(
+                **card.model_dump(),
+                **provenance,
+                version=reference.version,
+                file_format=file_format,
+                sha256=hashlib.sha256(content).hexdigest(),
+            )
+            draft = staging / "version"
+            draft.mkdir()
+            _write(draft / f"model.{file_format}", content)
+            _write(draft / "manifest.json", manifest.model_dump_json().encode())
+            folder = self._folder(reference, self.root)
+            folder.parent.mkdir(exist_ok=True)
+            draft.rename(folder)
+        return reference
+
+    def verify(self, reference: Reference, allow_joblib: bool = False) -> bool:
+        """Raise unless a version is sound. False means that only its checksum could be checked."""
+        try:
+            self.load(reference, allow_joblib)
+        except JoblibNotAllowedError:
+            return False
+        return True
+
+    def promote(self, reference: Reference) -> None:
+        """Make a sound version the default."""
+        self.verify(reference)
+        promotion = _Promotion(name=reference.name, version=reference.version)
+        with self._writing(reference.task) as staging:
+            promotions = _promotions(self.root / reference.task)
+            if promotions[-1:] != [promotion]:
+                self._point(reference.task, [*promotions, promotion], staging)
+
+    def rollback(self, task: str) -> Reference:
+        """Undo the last promotion."""
+        with self._writing(task) as staging:
+            promotions = _promotions(self.root / task)
+            if not promotions:
+                raise StoreError(f"{task} has no promotion to undo: it is on its shipped default.")
+            self._point(task, promotions[:-1], staging)
+            return self.default(task)
+
+    def _folder(self, reference: Reference, layer: Path | None = None) -> Path:
+        layer = layer or (self.root if reference.version >= FIRST_USER_VERSION else SHIPPED)
+        return layer / reference.task / reference.name / str(reference.version)
+
+    def _point(self, task: str, promotions: list[_Promotion], staging: Path) -> None:
+        pointer = _Pointer(promotions=promotions[-_REMEMBERED_PROMOTIONS:])
+        _write(staging / _POINTER, pointer.model_dump_json(indent=2).encode())
+        (staging / _POINTER).replace(self.root / task / _POINTER)
+
+    @contextmanager
+    def _writing(self, task: str) -> Iterator[Path]:
+        """Take the store's lock and give an empty folder on the same file system."""
+        staging = self.root / ".staging"
+        try:
+            (self.root / task).mkdir(parents=True, exist_ok=True)
+            with FileLock(self.root / ".lock"):
+                # Under the lock, whatever is here was left by a writer that died.
+                shutil.rmtree(staging, ignore_errors=True)
+                staging.mkdir()
+                try:
+                    yield staging
+                finally:
+                    shutil.rmtree(staging)
+        except OSError as error:
+            raise StoreError(f"The store at {self.root} cannot be written: {error}") from error
+
+
+def _promotions(task_folder: Path) -> list[_Promotion]:
+    path = task_folder / _POINTER
+    return _read(path, _Pointer).promotions if path.exists() else []
+
+
+def _read(path: Path, kind: type[Document]) -> Document:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise StoreError(f"{path} cannot be read: {error.strerror}.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = " ".join((*map(str, first["loc"]), first["msg"]))
+        raise StoreError(f"{path} is damaged, or from a newer Spillcast: {cause}.") from error
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        # Otherwise a power cut could keep the rename and lose the content.
+        os.fsync(file.fileno())

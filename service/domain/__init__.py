@@ -1,0 +1,1 @@
+"""Inputs and science, on pydantic and NumPy: no HTTP, no files, no scikit-learn."""

@@ -1,0 +1,54 @@
+"""A batch as columns, and the way back to one object a row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Columns = dict[str, NDArray[Any]]
+
+# Powers of ten are exact up to here, which keeps rounded numbers short when printed.
+_POWERS_OF_TEN = 10.0 ** np.arange(23)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Valid inputs. `given` has NaN where the user was silent; `used` has the defaults too."""
+
+    given: Columns
+    used: Columns
+
+    def __len__(self) -> int:
+        return len(next(iter(self.given.values())))
+
+
+def take(columns: Columns, rows: Any) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def significant(values: Any, digits: Any) -> Floats:
+    """Round to significant digits. Anything under 1e-15 becomes zero; NaN stays."""
+    size = np.abs(values)
+    decimals = digits - 1 - np.floor(np.log10(np.fmin(np.fmax(size, 1e-15), 1e22))).astype(np.intp)
+    up = _POWERS_OF_TEN.take(decimals, mode="clip")
+    down = _POWERS_OF_TEN.take(-decimals, mode="clip")
+    return np.where(size < 1e-15, 0.0, np.rint(values * up / down) / up * down)
+
+
+def objects(columns: Mapping[str, Any], digits: Mapping[str, int]) -> list[dict[str, Any]]:
+    """One dict a row, from arrays or lists. Columns named in `digits` are rounded, all in one go.
+
+    NaN is written as null.
+    """
+    stacked = np.array([columns[name] for name in digits], dtype=float)
+    kept = np.array(list(digits.values()), dtype=np.intp)[:, None]
+    rounded = dict(zip(digits, significant(stacked, kept).tolist(), strict=True)) if digits else {}
+    lists = [
+        rounded.get(name) or (column.tolist() if isinstance(column, np.ndarray) else column)
+        for name, column in columns.items()
+    ]
+    names = tuple(columns)
+    return [dict(zip(names, row)) for row in zip(*lists, strict=True)]  # noqa: B905

@@ -1,0 +1,1 @@
+"""The size and fate of oil–mineral aggregates."""

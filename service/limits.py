@@ -1,0 +1,44 @@
+"""How much one request or file may ask for."""
+
+from service.domain.model import Model
+from service.domain.options import Options
+from service.domain.problems import SpillcastError, refusal
+
+MOST_BYTES = 50_000_000
+MOST_BYTES_IN_ONE_RECORD = 100_000
+MOST_ROWS = 200_000
+MOST_COLUMNS = 1_000
+MOST_CELLS = 10_000_000
+MOST_PREDICTIONS = 10_000_000
+# A row's draws are summarised on their own, which costs about as much as this many of them.
+_FEWEST_COUNTED_SAMPLES = 100
+
+
+def too_large(code: str, message: str) -> SpillcastError:
+    return refusal(None, code, message, 413)
+
+
+def too_many_bytes(what: str, limit: int = MOST_BYTES) -> SpillcastError:
+    size = f"{limit / 1e6:g} MB" if limit >= 1e6 else f"{limit / 1e3:g} kB"
+    advice = "Split the table." if limit == MOST_BYTES else "Send tables to the /batch route."
+    return too_large("too_large", f"{what} is over the limit of {size}. {advice}")
+
+
+def too_many_rows() -> SpillcastError:
+    return too_large("too_many_rows", f"There are over {MOST_ROWS:,} rows. Split the table.")
+
+
+def checked_work(rows: int, model: Model, options: Options) -> int:
+    """How many predictions' worth of work this is. Raises when that is over the limit."""
+    per_row = options.cost * model.cost
+    if options.uncertainty is not None:
+        per_row = max(per_row, _FEWEST_COUNTED_SAMPLES)
+    if rows * per_row > MOST_PREDICTIONS:
+        raise refusal(
+            None if options.uncertainty is None else "samples",
+            "too_much_work",
+            f"With these options and this model a row counts as {per_row:,} predictions, so "
+            f"{rows:,} come to {rows * per_row:,}; the limit is {MOST_PREDICTIONS:,}. "
+            "Send fewer rows at a time, or ask for fewer samples.",
+        )
+    return rows * per_row

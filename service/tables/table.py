@@ -1,0 +1,120 @@
+"""A user's table: their own cells, and the records that those stand for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+from service.domain.fields import Names, Quantity, Text
+from service.domain.numerals import decimal_mark_shown, number_and_unit
+from service.domain.problems import Problem, SpillcastError, quoted, refusal
+from service.tables.headings import Column
+
+_NOT_GIVEN = frozenset(("", "-", "–", "—", "na", "n/a", "null"))
+
+
+@dataclass
+class Table:
+    headings: list[str]
+    rows: list[Sequence[Any]]
+    lines: list[int]  # where each row starts in the file
+    columns: dict[int, Column]  # by position
+    id_position: int | None = None
+    delimiter: str | None = None  # None for a workbook
+    wants_bom: bool = False
+    warnings: list[Problem] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def unused(self) -> dict[int, str]:
+        return {
+            position: heading
+            for position, heading in enumerate(self.headings)
+            if position not in self.columns and position != self.id_position
+        }
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """As `number_and_unit` takes it: what the table's numbers show, if they agree."""
+        positions = [at for at, item in self.columns.items() if isinstance(item.field, Quantity)]
+        whole = [row for row in self.rows if len(row) == len(self.headings)]
+        texts = [cell for at in positions for row in whole if type(cell := row[at]) is str]
+        shown = [mark for mark in ".," if _shows(mark, texts)]
+        if len(shown) == 1:
+            return shown[0]
+        return None if self.delimiter == "," and not shown else "?"
+
+    def records(self, start: int = 0, stop: int | None = None) -> list[Any]:
+        """For `Form.read`. A row or cell that cannot be read is a SpillcastError."""
+        rows, width = self.rows[start:stop], len(self.headings)
+        whole = [row for row in rows if len(row) == width]
+        values = {
+            column.field.name: map(self._reader(at, column), [row[at] for row in whole])
+            for at, column in self.columns.items()
+        }
+        if (id_at := self.id_position) is not None:
+            values["id"] = map(_identifier, [row[id_at] for row in whole])
+        names = tuple(values)
+        records = (dict(zip(names, row)) for row in zip(*values.values()))  # noqa: B905
+        return [
+            next(records) if len(row) == width else self._misshapen(line, len(row))
+            for line, row in zip(self.lines[start:stop], rows, strict=True)
+        ]
+
+    def _misshapen(self, line: int, cells: int) -> SpillcastError:
+        cause = (
+            f"Put quotation marks around any value that has a {quoted(self.delimiter)} in it."
+            if cells > len(self.headings)
+            else "Leave a missing value's cell empty instead of leaving it out."
+        )
+        message = f"Line {line} has {cells} cells, and the header has {len(self.headings)}. {cause}"
+        return refusal(None, "wrong_cell_count", message)
+
+    def _reader(self, position: int, column: Column) -> Callable[[Any], Any]:
+        declared = column.field
+        if isinstance(declared, Quantity):
+            return partial(_quantity, self.headings[position], column.unit, self.decimal_mark)
+        if isinstance(declared, Text) and not isinstance(declared, Names):
+            return lambda cell: str(cell).strip() or None  # "NA" may well be a label
+        return lambda cell: None if str(cell).strip().casefold() in _NOT_GIVEN else str(cell)
+
+
+def _shows(mark: str, texts: Iterable[str]) -> bool:
+    other = "," if mark == "." else "."
+    candidates = (text for text in texts if mark in text or text.count(other) > 1)
+    return any(decimal_mark_shown(text) == mark for text in candidates)
+
+
+def _identifier(cell: Any) -> Any:
+    return cell if type(cell) in (int, float) else str(cell) or None
+
+
+def _quantity(heading: str, unit: str | None, mark: str | None, cell: Any) -> Any:
+    own_unit = ""
+    if type(cell) is not str:
+        if type(cell) not in (int, float):
+            return cell if isinstance(cell, bool) else _not_a_number(cell)
+        number = float(str(cell))
+    elif len(cell) < 20 and (cell.replace(".", "", 1) if mark in (".", None) else cell).isdecimal():
+        number = float(cell)
+    elif cell.strip().casefold() in _NOT_GIVEN:
+        return None
+    else:
+        try:
+            # The apostrophe is how a spreadsheet, or our own CSV, marks a cell as text.
+            number, own_unit = number_and_unit(cell.removeprefix("'"), mark)
+        except SpillcastError as error:
+            return error
+    if own_unit or unit:
+        return number, own_unit or unit
+    if unit is None:
+        message = f"The column {quoted(heading)} gives no unit. Add one in brackets after it."
+        return refusal(None, "no_unit", message)
+    return number
+
+
+def _not_a_number(cell: Any) -> SpillcastError:
+    message = f"The cell holds the date or time {cell}. Format it as a number and type it again."
+    return refusal(None, "not_a_number", message)

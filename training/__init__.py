@@ -1,0 +1,1 @@
+"""What runs offline: simulators, estimators, evaluation, export and reports."""

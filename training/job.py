@@ -1,0 +1,68 @@
+"""What the user asked to train, and what a trainer hands back."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model_store.manifest import Card, FileFormat
+from model_store.runtime import estimator_runner
+from service.domain.model import Model
+from service.domain.problems import quoted, refusal, suggestion
+from service.registry import model_from
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    seed: int = 0
+    algorithm: str | None = None
+    name: str | None = None
+    file_format: FileFormat | None = None  # None means ONNX
+    data: Path | None = None
+    oils: Path | None = None
+    library: Path | None = None
+    store: Path | None = None
+    # A small, rough run, to try a set-up out. Its scores say how rough.
+    quick: bool = False
+
+    def algorithms(self, offered: Sequence[str]) -> list[str]:
+        """Those to train, of a task's own, default first. `--name` alone means the default."""
+        if self.algorithm is None:
+            return list(offered[:1] if self.name else offered)
+        if self.algorithm not in offered:
+            message = f"Got {quoted(self.algorithm)}; expected one of: {', '.join(offered)}."
+            raise refusal(
+                "--algorithm", "unknown_choice", message + suggestion(self.algorithm, offered)
+            )
+        return [self.algorithm]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A fitted estimator, ready to publish.
+
+    It is read through `predict_proba` if it has that, else `predict`, and converts through its own
+    `to_onnx()` if it has that, else through skl2onnx.
+    """
+
+    card: Card
+    estimator: Any
+    # Some hundreds of typical feature rows: the export is checked on them, and a few are stored.
+    sample: NDArray[Any]
+    data_sha256: str
+
+    def as_model(self) -> Model:
+        """For scoring through the service's own code before publishing."""
+        return model_from(self.card, 0, estimator_runner(self.estimator))
+
+
+def fingerprint(*arrays: NDArray[Any]) -> str:
+    """The SHA-256 of numeric training data."""
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).tobytes())
+    return digest.hexdigest()

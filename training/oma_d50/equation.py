@@ -1,0 +1,20 @@
+"""Equation 4 of Zhong et al., J. Mar. Sci. Eng. 2024, 12(1), 144."""
+
+from service.domain.columns import Floats
+
+# Not printed in the paper: inferred from its F values, assuming 36 runs.
+RESIDUAL_SD_UM = 10.5
+
+
+def published_d50_um(features: Floats) -> Floats:
+    temperature_c, hours, clay_code, ratio_code = features.T
+    return (
+        -32.9
+        + 0.109 * temperature_c
+        + 14.21 * hours
+        + 3.42 * clay_code
+        + 0.435 * ratio_code
+        - 0.1807 * temperature_c * hours
+        + 0.01251 * temperature_c * ratio_code
+        - 0.1356 * hours * ratio_code
+    )

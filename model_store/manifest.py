@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 # Names become folders, so they are kept to what every file system treats alike.
 NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+# Shipped versions stay below this, so an upgrade can never bring a number that a user has taken.
+FIRST_USER_VERSION = 1001
 FileFormat = Literal["onnx", "joblib"]
 TrainingData = Literal["measured", "simulated", "equation"]
 

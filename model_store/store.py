@@ -15,11 +15,9 @@ from pydantic import BaseModel, ValidationError
 
 from model_store import runtime
 from model_store.errors import JoblibNotAllowedError, NotInStoreError, StoreError
-from model_store.manifest import NAME_PATTERN, Card, FileFormat, Manifest, Name
+from model_store.manifest import FIRST_USER_VERSION, NAME_PATTERN, Card, FileFormat, Manifest, Name
 
 SHIPPED = Path(__file__).parent / "models"
-# Shipped versions stay below this, so an upgrade can never bring a number that a user has taken.
-FIRST_USER_VERSION = 1001
 _POINTER = "default.json"
 _REMEMBERED_PROMOTIONS = 100
 

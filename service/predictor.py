@@ -1,6 +1,6 @@
 """Records in, replies out. One request, a table and the command line all come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -19,6 +19,13 @@ from service.domain.uncertainty import spread
 Result = dict[str, Any]
 # Enough for a position to ten metres.
 _INPUT_DIGITS = 7
+
+
+def parse_options(task: Task, pairs: Iterable[tuple[str, str]]) -> Options:
+    options = task.options.parse(pairs)
+    if options.uncertainty is not None:
+        plan_for(task, options.uncertainty)
+    return options
 
 
 def answer(

@@ -10,28 +10,10 @@ from service.domain.problems import Problem, SpillcastError, quoted, shortened, 
 MOST_SAMPLES = 100_000
 
 
-class Options(BaseModel):
-    """A task with more options subclasses this. Values arrive as text, and must end up hashable."""
+class Query(BaseModel):
+    """Values arrive as text, and must end up hashable."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    model: str | None = Field(None, description="Another stored model than the default.")
-    version: int | None = Field(None, ge=1, le=10**9, description="A version of that model.")
-    uncertainty: str | None = Field(
-        None,
-        max_length=2000,
-        description="Perturb the inputs and report the spread. `typical` uses each measured "
-        "input's field error; `10%` or `0.1` perturbs the least certain inputs; "
-        "`name:10%,name:2,name:500..2000` gives a relative or absolute standard deviation, or the "
-        "5th to 95th percentile, for each input.",
-    )
-    samples: int = Field(1000, ge=2, le=MOST_SAMPLES, description="Draws for `uncertainty`.")
-    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same draws.")
-
-    @property
-    def cost(self) -> int:
-        """The work that these options make of one row, in predictions."""
-        return 1 if self.uncertainty is None else self.samples
 
     @classmethod
     def parse(cls, pairs: Iterable[tuple[str, str]]) -> Self:
@@ -47,7 +29,7 @@ class Options(BaseModel):
             for found in error.errors():
                 name = str(found["loc"][0]) if found["loc"] else ""
                 if found["type"] == "extra_forbidden":
-                    listed = f" The options are: {', '.join(cls.model_fields)}."
+                    listed = f" The options are: {', '.join(cls.model_fields) or 'none'}."
                     code = "unknown_option"
                     message = "There is no such option." + (
                         suggestion(name, cls.model_fields) or listed
@@ -59,3 +41,28 @@ class Options(BaseModel):
         if problems:
             raise SpillcastError(problems)
         return options
+
+
+class ModelChoice(Query):
+    model: str | None = Field(None, description="Another stored model than the default.")
+    version: int | None = Field(None, ge=1, le=10**9, description="A version of that model.")
+
+
+class Options(ModelChoice):
+    """A task with more options subclasses this."""
+
+    uncertainty: str | None = Field(
+        None,
+        max_length=2000,
+        description="Perturb the inputs and report the spread. `typical` uses each measured "
+        "input's field error; `10%` or `0.1` perturbs the least certain inputs; "
+        "`name:10%,name:2,name:500..2000` gives a relative or absolute standard deviation, or the "
+        "5th to 95th percentile, for each input.",
+    )
+    samples: int = Field(1000, ge=2, le=MOST_SAMPLES, description="Draws for `uncertainty`.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same draws.")
+
+    @property
+    def cost(self) -> int:
+        """The work that these options make of one row, in predictions."""
+        return 1 if self.uncertainty is None else self.samples

@@ -69,6 +69,11 @@ def read_table(content: bytes, fields: Sequence[Field]) -> Table:
         warnings,
     )
     _take_unit_row(table)
+    if not table.rows:
+        message = (
+            "There are no rows under the header. With curl, use --data-binary: -d joins lines."
+        )
+        raise refusal(None, "no_rows", message)
     _check_columns(table, fields, headings)
     return table
 

@@ -138,14 +138,14 @@ def _flatten(
     flat: dict[str, Any], path: str, content: Any, formats: Mapping[str, Callable[[Any], str]]
 ) -> None:
     if type(content) is not dict:
-        flat[path] = formats.get(path, _in_one_cell)(content)
+        flat[path] = formats[path](content) if path in formats else _in_one_cell(content)
         return
     prefix = path and path + "."
     for key, value in content.items():
         if type(value) is dict:
             _flatten(flat, prefix + key, value, formats)
         elif type(value) is list:
-            flat[prefix + key] = formats.get(key, _in_one_cell)(value)
+            flat[prefix + key] = formats[key](value) if key in formats else _in_one_cell(value)
         else:
             flat[prefix + key] = value
 

@@ -1,0 +1,1 @@
+"""HTTP: routes, errors, limits, keys and metrics."""

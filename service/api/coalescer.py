@@ -1,0 +1,50 @@
+"""Answers single requests that arrive together as one batch, with no added wait."""
+
+import asyncio
+from typing import Any
+
+from service.domain.model import Model
+from service.domain.options import Options
+from service.predictor import Result, answer
+
+# Bounds how long the event loop is held at a time, in predictions.
+_MOST_WORK_AT_ONCE = 256
+
+_Waiting = list[tuple[Any, asyncio.Future[Result]]]
+
+
+class Coalescer:
+    def __init__(self) -> None:
+        self._waiting: dict[tuple[Model, int], _Waiting] = {}
+
+    def submit(self, record: Any, model: Model, options: Options) -> asyncio.Future[Result]:
+        loop = asyncio.get_running_loop()
+        # Equal queries share one Options object, and hashing its fields would cost far more.
+        key = (model, id(options))
+        waiting = self._waiting.get(key)
+        if waiting is None or len(waiting) >= _MOST_WORK_AT_ONCE:
+            waiting = self._waiting[key] = []
+            # This runs after the requests that the loop has already taken in.
+            loop.call_soon(self._flush, waiting, model, options)
+        future: asyncio.Future[Result] = loop.create_future()
+        waiting.append((record, future))
+        return future
+
+    def _flush(self, waiting: _Waiting, model: Model, options: Options) -> None:
+        self._waiting.pop((model, id(options)), None)
+        _settle(waiting, model, options)
+
+
+def _settle(waiting: _Waiting, model: Model, options: Options) -> None:
+    try:
+        results = answer([record for record, _ in waiting], model, options, echo_inputs=True)
+    except Exception as error:
+        if len(waiting) > 1:  # one caller's fault must not fail the others
+            for one in waiting:
+                _settle([one], model, options)
+        elif not waiting[0][1].done():
+            waiting[0][1].set_exception(error)
+        return
+    for (_, future), result in zip(waiting, results, strict=True):
+        if not future.done():
+            future.set_result(result)

@@ -1,0 +1,126 @@
+"""`spillcast predict`: a table in, a table out, with no server."""
+
+import gc
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from model_store.store import Store
+from service.batch import write_results
+from service.domain.problems import quoted, refusal, sentences
+from service.domain.tasks import task_named
+from service.predictor import Result, parse_options
+from service.registry import Registry
+from service.tables.reader import file_content, read_table
+from service.tables.writer import WRITERS
+from service.terminal import AllowJoblibOption, StoreOption, plain_errors
+
+_FAILURES_SHOWN = 10
+
+Text = Annotated[str | None, typer.Option(help="As the query option of this name.")]
+
+
+def predict(
+    task: Annotated[str, typer.Argument(help="ground-spill, oil-id or oma-d50.")],
+    file: Annotated[Path, typer.Argument(help="CSV, xlsx or a JSON array.", dir_okay=False)],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="A .csv, .xlsx or .json file."),
+    ] = None,
+    file_format: Annotated[
+        Literal["csv", "json", "xlsx"] | None,
+        typer.Option("--format", help="By default the output's ending, or CSV on standard output."),
+    ] = None,
+    model: Text = None,
+    version: Text = None,
+    uncertainty: Text = None,
+    samples: Text = None,
+    seed: Text = None,
+    layers: Text = None,
+    explain: Text = None,
+    times: Text = None,
+    store: StoreOption = None,
+    allow_joblib: AllowJoblibOption = False,
+) -> None:
+    """Answer every row of a table. Exits with 1 if a row failed, and 2 if nothing was done."""
+    flags = {
+        "model": model,
+        "version": version,
+        "uncertainty": uncertainty,
+        "samples": samples,
+        "seed": seed,
+        "layers": layers,
+        "explain": explain,
+        "times": times,
+    }
+    gc.disable()  # a table is millions of objects and no cycles
+    with plain_errors():
+        chosen = task_named(task)
+        options = parse_options(chosen, [(k, v) for k, v in flags.items() if v is not None])
+        written_as = file_format or (output.suffix[1:].lower() if output else "csv")
+        _check_output(file, output, written_as)
+        loaded = Registry(Store(store), allow_joblib).get(chosen, options.model, options.version)
+        table = read_table(file_content(file), chosen.fields)
+
+        failures: list[Result] = []
+        with _destination(output) as destination, _progress() as progress:
+            bar = progress.add_task(task, total=len(table))
+
+            def on_chunk(results: list[Result]) -> None:
+                failures.extend(result for result in results if "errors" in result)
+                progress.advance(bar, len(results))
+
+            write_results(destination, written_as, table, loaded, options, on_chunk)
+
+    if table.unused:
+        typer.echo(f"Columns not used: {', '.join(map(quoted, table.unused.values()))}", err=True)
+    for failure in failures[:_FAILURES_SHOWN]:
+        place = f"Line {failure['line']}" if "line" in failure else f"Row {failure['row']}"
+        typer.echo(f"{place}: {sentences(failure['errors'])}", err=True)
+    typer.echo(f"{len(table) - len(failures):,} rows answered, {len(failures):,} failed.", err=True)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _progress() -> Progress:
+    console = Console(stderr=True)
+    return Progress(console=console, transient=console.is_terminal, redirect_stdout=False)
+
+
+def _check_output(file: Path, output: Path | None, written_as: str) -> None:
+    if written_as not in WRITERS:
+        raise refusal("--output", "bad_format", "End it in .csv, .xlsx or .json, or give --format.")
+    if output and output.exists() and output.samefile(file):
+        raise refusal("--output", "same_file", "This is the input file. Choose another name.")
+    if output and not output.parent.is_dir():
+        raise refusal("--output", "no_folder", f"There is no folder {output.parent}.")
+
+
+@contextmanager
+def _destination(output: Path | None) -> Iterator[BinaryIO]:
+    """An earlier file of that name stays whole until the new one is."""
+    if output is None:
+        yield sys.stdout.buffer
+        return
+    if output.exists() and not output.is_file():  # a device or a pipe must not be replaced
+        with output.open("wb") as file:
+            yield file
+        return
+    target = output.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

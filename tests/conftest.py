@@ -1,0 +1,107 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import HealthCheck, settings
+
+from service.api.app import create_app
+from service.api.settings import Settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_developers_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in Settings.model_fields:
+            patch.delenv(f"SPILLCAST_{name.upper()}", raising=False)
+        patch.setenv("SPILLCAST_STORE", str(tmp_path_factory.mktemp("empty-store")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """`with serve(store, allow_joblib=True) as client:` calls the application in this process."""
+
+    def serving(store=None, **more):
+        return TestClient(create_app(Settings(store=store, access_log=False, **more)))
+
+    return serving
+
+
+@pytest.fixture(scope="session")
+def client(serve):
+    with serve() as shipped:
+        yield shipped
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def find():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def live_server(tmp_path_factory, free_port):
+    """`with live_server("--workers", "2", api_keys="k") as server:` runs `spillcast serve`.
+
+    The server is a Popen with `url`, and with `log`, the path of what it printed.
+    """
+
+    @contextmanager
+    def running(*arguments, **settings):
+        port = free_port()
+        command = [Path(sys.executable).with_name("spillcast"), "serve", "--port", str(port)]
+        variables = {f"SPILLCAST_{name.upper()}": str(value) for name, value in settings.items()}
+        log = tmp_path_factory.mktemp("server") / "log"
+        with (
+            log.open("w") as output,
+            subprocess.Popen(
+                [*command, *arguments], env=os.environ | variables, stdout=output, stderr=output
+            ) as server,
+        ):
+            server.url, server.log = f"http://127.0.0.1:{port}", log
+            try:
+                _wait_until_ready(server)
+                yield server
+            finally:
+                server.terminate()
+
+    return running
+
+
+def _wait_until_ready(server):
+    for _ in range(600):
+        assert server.poll() is None, server.log.read_text()
+        try:
+            httpx2.get(f"{server.url}/health/ready").raise_for_status()
+            return
+        except httpx2.TransportError:
+            time.sleep(0.1)
+    pytest.fail(f"The server did not start: {server.log.read_text()}")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("SPILLCAST_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("SPILLCAST_REFERENCE_DATA does not name the folder of NOAA's records and runs")
+    return Path(folder)

@@ -1,0 +1,1 @@
+"""Oil spilled on land: where it goes, and whether it reaches groundwater."""

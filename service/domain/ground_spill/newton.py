@@ -1,0 +1,35 @@
+"""Newton's method over arrays."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from service.domain.columns import Floats
+
+# The step that falls under this is still taken, which leaves an error of about its square.
+_SMALL_RELATIVE_STEP = 3e-4
+_MOST_STEPS = 50
+
+
+def converge(step: Callable[[Floats], Floats], start: Floats, low: Floats, high: Floats) -> Floats:
+    """Repeat `step`, which gives Newton's next estimate of a root between positive bounds.
+
+    The layers put kinks in these functions, so an estimate that leaves the known bracket is
+    replaced by its middle. Each element stops on its own, whatever its neighbours do.
+    """
+    value, low, high = start.copy(), low.copy(), high.copy()
+    moving = np.ones(len(value), dtype=bool)
+    for _ in range(_MOST_STEPS):
+        estimate = step(value)
+        change = estimate - value
+        np.putmask(low, change > 0, value)
+        np.putmask(high, change < 0, value)
+        outside = (estimate < low) | (estimate > high)
+        if np.count_nonzero(outside):
+            np.putmask(estimate, outside, np.sqrt(low * high))
+        far = np.abs(change) > _SMALL_RELATIVE_STEP * value
+        np.putmask(value, moving, estimate)
+        moving &= far
+        if not np.count_nonzero(moving):
+            break
+    return value

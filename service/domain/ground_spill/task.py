@@ -1,0 +1,163 @@
+"""Will oil spilled on land reach groundwater?"""
+
+from types import MappingProxyType
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from service.domain.columns import Cases, Columns, Floats
+from service.domain.ground_spill import inputs
+from service.domain.ground_spill.explanation import explanations, has_rules
+from service.domain.ground_spill.features import features
+from service.domain.ground_spill.forecast import ENSEMBLE, forecast, now_and_horizon
+from service.domain.ground_spill.geojson import feature_collection
+from service.domain.ground_spill.layers import four_layers
+from service.domain.ground_spill.result import GroundSections, layer_reports, predictions
+from service.domain.ground_spill.site import Site, site_of
+from service.domain.model import Model
+from service.domain.options import Options
+from service.domain.problems import Finding, SpillcastError
+from service.domain.task import Answer, Task
+
+MOST_TIMES = 100
+# The work of one more report on a row, in predictions.
+_REPORT_COST = 25
+_REPORTS_AT_ONCE = 2048
+
+
+def _read_times(text: Any) -> Any:
+    if not isinstance(text, str):
+        return text
+    parts = text.split(",")
+    if len(parts) > MOST_TIMES:
+        raise ValueError(f"Expected at most {MOST_TIMES} times")
+    try:
+        return tuple(inputs.TIME.read(part).value for part in parts)
+    except SpillcastError as error:
+        raise ValueError(f"Expected days with commas between, such as 1,7,30. {error}") from error
+
+
+class GroundOptions(Options):
+    layers: bool = Field(True, description="`false` leaves out the four-layer report, for speed.")
+    times: Annotated[
+        tuple[float, ...] | None, BeforeValidator(_read_times), WithJsonSchema({"type": "string"})
+    ] = Field(
+        None,
+        description=f"Up to {MOST_TIMES} days, such as `1,7,30` or `6 h,1 year`. Adds "
+        "`layers_by_time`, the four-layer report at each.",
+    )
+    explain: bool = Field(False, description="Adds `explanation`: the strongest rules in words.")
+
+    @property
+    def cost(self) -> int:
+        return super().cost + _REPORT_COST * (len(self.times or ()) + self.explain)
+
+
+class GroundSpill(Task):
+    name = "ground-spill"
+    summary = "Will oil spilled on land reach groundwater?"
+    description = (
+        "The chance that liquid oil reaches groundwater, how much and how deep, over what is not "
+        "known of the site; and where the oil is, layer by layer. It leaves out layered ground, "
+        "rain, frost, clean-up, biodegradation and oil dissolved in seeping water, so even a very "
+        "low risk calls for sampling."
+    )
+    fields = inputs.FIELDS
+    examples = inputs.EXAMPLES
+    sections = GroundSections
+    spread_outputs = (
+        "groundwater_mass_kg",
+        "groundwater_probability",
+        "groundwater_probability_by_time",
+        "groundwater_mass_p95_kg",
+        "depth_p95_m",
+    )
+    options = GroundOptions
+    builtin_models = (ENSEMBLE,)
+    representations = MappingProxyType({"application/geo+json": feature_collection})
+
+    def density_of(self, name: str, given: Columns) -> Floats:
+        return inputs.oil_density(given)
+
+    def check(self, given: Columns, model: Model) -> list[Finding]:
+        return inputs.contradictions(given)
+
+    def complete(self, given: Columns) -> Columns:
+        return inputs.with_derived_defaults(super().complete(given))
+
+    def constrain(self, draws: Columns) -> Columns:
+        depth, thickness = draws["groundwater_depth_m"], draws["ground_thickness_m"]
+        return draws | {"ground_thickness_m": np.where(thickness > depth, depth, thickness)}
+
+    def predict(self, cases: Cases, model: Model) -> Columns:
+        return forecast(cases, model)
+
+    def describe(
+        self, cases: Cases, predicted: Columns, model: Model, options: GroundOptions
+    ) -> Answer:
+        depth = cases.used["groundwater_depth_m"]
+        answer = Answer({"prediction": predictions(predicted, depth)}, inputs.adjustments(cases))
+        answer.sections |= self.reports(cases, options)
+        outside = predicted["outside"]
+        by_ensemble = np.logical_or.reduce(outside, axis=1)
+        if np.count_nonzero(by_ensemble):
+            answer.answered_by = [ENSEMBLE if row else model for row in by_ensemble.tolist()]
+            answer.warnings += _range_warnings(outside, model)
+        if options.explain:
+            _explain(answer, cases, model, by_ensemble | (not has_rules(model)))
+        return answer
+
+    def reports(self, cases: Cases, options: GroundOptions) -> dict[str, list[Any]]:
+        """The sections that come from the physics alone, whichever model predicts."""
+        if not options.layers and not options.times:
+            return {}
+        site = site_of(cases)
+        sections: dict[str, list[Any]] = {}
+        if options.layers:
+            layers = four_layers(site, cases.used["time_days"])
+            sections["layers"] = layer_reports(layers, site.groundwater_depth_m)
+        if options.times:
+            sections["layers_by_time"] = _layers_by_time(site, options.times)
+        return sections
+
+
+def _layers_by_time(site: Site, times: tuple[float, ...]) -> list[list[dict[str, Any]]]:
+    count = len(site.volume_m3)
+    rows, days = np.arange(count).repeat(len(times)), np.tile(times, count)
+    reports: list[dict[str, Any]] = []
+    for start in range(0, len(rows), _REPORTS_AT_ONCE):
+        block = slice(start, start + _REPORTS_AT_ONCE)
+        sites = site.take(rows[block])
+        reports += layer_reports(four_layers(sites, days[block]), sites.groundwater_depth_m)
+    remaining = iter(reports)
+    return [[{"time_days": time, **next(remaining)} for time in times] for _ in range(count)]
+
+
+def _range_warnings(outside: np.ndarray, model: Model) -> list[Finding]:
+    return [
+        Finding(
+            rows,
+            name,
+            "outside_trained_range",
+            f"The {model.name} model was trained on {lowest:g} to {highest:g}, so the ensemble "
+            "that it imitates answered instead.",
+        )
+        for rows, (name, (lowest, highest)) in zip(outside.T, model.ranges.items(), strict=True)
+    ]
+
+
+def _explain(answer: Answer, cases: Cases, model: Model, without_rules: np.ndarray) -> None:
+    found: list[list[dict[str, Any]]] = [[] for _ in without_rules]
+    rows = (~without_rules).nonzero()[0]
+    if len(rows):
+        horizon = now_and_horizon(cases.used["time_days"][rows])[1:]
+        explained = explanations(features(site_of(cases).take(rows), horizon), model)
+        for row, rules in zip(rows.tolist(), explained, strict=True):
+            found[row] = rules
+    answer.sections["explanation"] = found
+    message = "Only ANFIS has rules to show, and another model answered."
+    answer.warnings.append(Finding(without_rules, "explain", "no_rules", message))
+
+
+GROUND_SPILL = GroundSpill()

@@ -1,0 +1,1 @@
+"""Teaches models the ground-spill ensemble, and repeats the ANFIS paper."""

@@ -1,0 +1,1 @@
+"""Which oil is this weathered sample?"""

@@ -1,0 +1,210 @@
+"""Which oil is this weathered sample?
+
+A model gives, for each oil of its catalogue, the log odds of that oil against "some other liquid",
+and then three quantiles of the API gravity that the sample has lost since it was fresh.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from service.domain.columns import Cases, Columns, Floats
+from service.domain.model import Model
+from service.domain.oil_id.catalogue import Catalogue
+from service.domain.oil_id.features import TRAINED, TRAINED_HIGHEST, features
+from service.domain.oil_id.inputs import EXAMPLES, FIELDS
+from service.domain.oil_id.physics import api_gravity
+from service.domain.oil_id.result import (
+    FRESH_OUTPUTS,
+    LONGEST_SHORTLIST,
+    OilSections,
+    OilSpread,
+    candidates,
+    candidates_cell,
+    predictions,
+)
+from service.domain.options import Options
+from service.domain.problems import Finding
+from service.domain.task import Answer, Task
+
+_NO_OIL = -1
+_BEYOND_TRAINING = {
+    name: f"Training went up to {highest:g}, and that value was used instead."
+    for name, (_, highest) in TRAINED.items()
+}
+
+
+def _suspect_thresholds(model: Model) -> Floats:
+    return np.array(model.calibration["suspect_thresholds"])
+
+
+class OilIdentity(Task):
+    name = "oil-id"
+    summary = "Which oil is this weathered sample?"
+    description = (
+        "Ranks a catalogue of oils from a sample's density and viscosity, with a shortlist, and "
+        "estimates the fresh oil's API gravity. Each optional input sharpens the answer. This "
+        "screens; it does not replace chemical fingerprinting."
+    )
+    fields = FIELDS
+    examples = EXAMPLES
+    sections = OilSections
+    spread_sections = OilSpread
+    spread_outputs: tuple[str, ...] = ("probability", "fresh_api_gravity")
+    cell_formats = {"candidates": candidates_cell}  # noqa: RUF012
+
+    def check(self, given: Columns, model: Model) -> list[Finding]:
+        density, water = given["density_kg_m3"], given["water_fraction"]
+
+        def too_light(row: int) -> str:
+            return (
+                f"A sample of {density[row]:g} kg/m³ is too light to be {water[row]:.0%} water. "
+                "If the water was removed before measuring, give 0."
+            )
+
+        # Warm fresh water with the lightest oil, less some error in the water fraction.
+        findings = [
+            Finding(density < 580 + 385 * water, "water_fraction", "inconsistent", too_light)
+        ]
+        suspects = given["suspects"].tolist()
+        if any(suspects):
+            catalogue = model.derived(Catalogue)
+            objections = {words: catalogue.objection(words or ()) for words in set(suspects)}
+            unclear = np.array([bool(objections[words]) for words in suspects])
+            findings.append(
+                Finding(unclear, "suspects", "unknown_oil", lambda row: objections[suspects[row]])
+            )
+        return findings
+
+    def complete(self, given: Columns) -> Columns:
+        stated, interval = given["measurement_temperature_c"], given["earlier_hours"]
+        earlier = np.fmax(given["earlier_density_kg_m3"], given["earlier_viscosity_cst"])
+        return given | {
+            "measurement_temperature_c": np.where(
+                np.isnan(stated), given["water_temperature_c"], stated
+            ),
+            # Adding nought times the earlier sample leaves NaN wherever there is none.
+            "earlier_hours": np.where(np.isnan(interval), 1.0, interval) + 0 * earlier,
+        }
+
+    def constrain(self, draws: Columns) -> Columns:
+        """The earlier sample was not taken before the spill."""
+        hours = draws["hours_since_spill"]
+        interval = self.complete(draws)["earlier_hours"]
+        return draws | {"hours_since_spill": np.where(hours < interval, interval, hours)}
+
+    def predict(self, cases: Cases, model: Model) -> Columns:
+        used, catalogue = cases.used, model.derived(Catalogue)
+        outputs = model.run(features(used))
+        log_odds = outputs[:, : catalogue.size]
+        probabilities, evidence = _softmax(log_odds)
+        matches = fits_catalogue = evidence > model.calibration["catalogue_threshold"]
+        oils_considered = np.full(len(outputs), catalogue.size)
+
+        considered = catalogue.considered(used["suspects"])
+        if considered is not None:
+            oils_considered = considered.sum(axis=1)
+            log_odds = np.where(considered, log_odds, -np.inf)
+            probabilities, _ = _softmax(log_odds)
+            fits_one = (log_odds > model.derived(_suspect_thresholds)).any(axis=1)
+            matches = fits_catalogue & (fits_one | (oils_considered == catalogue.size))
+
+        gravity = api_gravity(used["density_kg_m3"], used["measurement_temperature_c"])
+        fresh = gravity + np.sort(outputs[:, catalogue.size :]).T
+        return {
+            "log_odds": log_odds,
+            "probabilities": probabilities,
+            "probability": np.where(matches, probabilities.max(axis=1), np.nan),
+            "oils_considered": oils_considered,
+            "fits_catalogue": fits_catalogue,
+            "matches_catalogue": matches,
+            **dict(zip(FRESH_OUTPUTS, fresh, strict=True)),
+        }
+
+    def describe(self, cases: Cases, predicted: Columns, model: Model, options: Options) -> Answer:
+        replies, cut_short = predictions(
+            predicted, model.derived(Catalogue), model.calibration["shortlist_mass"]
+        )
+        fits, matches = predicted["fits_catalogue"], predicted["matches_catalogue"]
+        warnings = [
+            Finding(
+                ~fits,
+                None,
+                "no_match",
+                "The sample fits no oil of the catalogue, so none is named. Check the units and "
+                "the temperature at which it was measured. The fresh-oil estimate still holds.",
+            ),
+            Finding(
+                fits > matches,
+                "suspects",
+                "no_suspect_fits",
+                "The sample fits none of the suspects, though it may fit another oil of the "
+                "catalogue. Ask again without suspects to see which.",
+            ),
+            Finding(
+                cut_short,
+                None,
+                "shortlist_cut",
+                f"The shortlist was cut to {LONGEST_SHORTLIST} oils, so it holds the true oil less "
+                "than nine times in ten. Narrow the search with suspects.",
+            ),
+            *_input_warnings(cases),
+        ]
+        if caution := model.calibration.get("caution"):
+            warnings.append(Finding(np.ones(len(replies), bool), None, "simulator_only", caution))
+        return Answer({"prediction": replies}, warnings)
+
+    def spread_target(self, drawn: Columns) -> tuple[str, Floats]:
+        if drawn["oils_considered"][0] > 1 and drawn["matches_catalogue"].any():
+            return "candidates", drawn["probabilities"]
+        return "fresh_api_gravity", drawn["fresh_api_gravity"]
+
+    def describe_spread(self, central: Columns, drawn: Columns, model: Model) -> dict[str, Any]:
+        fitting = drawn["matches_catalogue"]
+        mean = (fitting @ drawn["probabilities"] / max(fitting.sum(), 1))[None]
+        order = np.lexsort((-central["log_odds"], -mean))
+        count = int(central["oils_considered"][0] * fitting.any())
+        return {
+            "candidates": candidates(model.derived(Catalogue), order, mean[0, order], [count])[0],
+            "stability": round(float(np.mean(_named(drawn) == _named(central))), 3),
+        }
+
+
+def _softmax(log_odds: Floats) -> tuple[Floats, Floats]:
+    """The oils' probabilities, and the log odds of all of them together."""
+    highest = log_odds.max(axis=1, keepdims=True)
+    odds = np.exp(log_odds - highest)
+    total = odds.sum(axis=1, keepdims=True)
+    return odds / total, (highest + np.log(total))[:, 0]
+
+
+def _named(predicted: Columns) -> Any:
+    return np.where(predicted["matches_catalogue"], predicted["log_odds"].argmax(axis=1), _NO_OIL)
+
+
+def _input_warnings(cases: Cases) -> list[Finding]:
+    used = cases.used
+    beyond = np.array([used[name] for name in TRAINED]) > TRAINED_HIGHEST
+    findings = [
+        Finding(
+            np.isnan(used["earlier_hours"]) > np.isnan(cases.given["earlier_hours"]),
+            "earlier_hours",
+            "unused_input",
+            "This is not used without earlier_density_kg_m3 or earlier_viscosity_cst.",
+        ),
+        Finding(
+            used["earlier_hours"] > used["hours_since_spill"],
+            "earlier_hours",
+            "before_the_spill",
+            "This is longer than hours_since_spill, so the earlier sample was taken as fresh oil.",
+        ),
+    ]
+    if beyond.any():
+        findings += [
+            Finding(rows, name, "outside_trained_range", text)
+            for rows, (name, text) in zip(beyond, _BEYOND_TRAINING.items(), strict=True)
+        ]
+    return findings
+
+
+OIL_ID = OilIdentity()

@@ -1,0 +1,1 @@
+"""Simulates weathered samples of a catalogue of oils, and learns to tell them apart."""

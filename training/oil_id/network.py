@@ -1,0 +1,149 @@
+"""A small neural network in NumPy, for class odds or for quantiles.
+
+It is trained with SOAP (Vyas et al., 2024): Adam in the eigenbasis of each layer's gradients. Oils
+differ by a per cent in features that vary a thousandfold, which plain Adam resolves only slowly.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+# From a batch's outputs and targets to the loss's gradient. It may overwrite the outputs.
+LossGradient = Callable[[Matrix, NDArray[Any]], Matrix]
+
+_BATCH_ROWS = 512
+_STEPS_BETWEEN_BASES = 40
+# A side wider than this, such as the outputs for a huge catalogue, keeps its own axes.
+_WIDEST_ROTATED = 300
+
+
+@dataclass(frozen=True)
+class Network:
+    """Layers of weights, each with its bias as the last row, and SiLU between them."""
+
+    centre: Matrix
+    """Taken from the features before the first layer."""
+    layers: list[Matrix]
+
+    def predict(self, features: NDArray[Any]) -> NDArray[np.float64]:
+        values = np.asarray(features, np.float64) - self.centre
+        for layer in self.layers[:-1]:
+            values = values @ layer[:-1] + layer[-1]
+            values *= _sigmoid(values)
+        return values @ self.layers[-1][:-1] + self.layers[-1][-1]
+
+
+def cross_entropy_gradient(logits: Matrix, labels: NDArray[np.intp]) -> Matrix:
+    logits -= logits.max(axis=1, keepdims=True)
+    # The floor keeps tiny odds from underflowing, which is slow.
+    odds = np.exp(np.maximum(logits, -30, out=logits), out=logits)
+    odds /= odds.sum(axis=1, keepdims=True)
+    odds[np.arange(len(labels)), labels] -= 1
+    return odds
+
+
+def pinball_gradient(levels: Sequence[float], quantiles: Matrix, targets: Matrix) -> Matrix:
+    return (quantiles > targets[:, None]) - np.array(levels, np.float32)
+
+
+def fit_network(
+    features: Matrix,
+    targets: NDArray[Any],
+    gradient: LossGradient,
+    widths: Sequence[int],
+    steps: int,
+    seed: int,
+    learning_rate: float = 6e-3,
+) -> Network:
+    """`widths` are those of the hidden layers and then the output."""
+    random = np.random.default_rng(seed)
+    centre = features.mean(axis=0, dtype=float).astype(np.float32)
+    standardised = features - centre
+    scale = standardised[:: 1 + len(features) // 100_000].std(axis=0) + 1e-3
+    standardised /= scale
+    layers = [
+        random.normal(0, inputs**-0.5, (inputs + 1, outputs)).astype(np.float32)
+        for inputs, outputs in pairwise([features.shape[1], *widths])
+    ]
+    optimisers = [_Soap(layer) for layer in layers]
+    for step in range(1, steps + 1):
+        rows = random.integers(len(features), size=_BATCH_ROWS)
+        gradients = _gradients(layers, standardised[rows], targets[rows], gradient)
+        rate = learning_rate * min(step / 100, 1 - step / (steps + 1))
+        for optimiser, layer_gradient in zip(optimisers, gradients, strict=True):
+            optimiser.update(layer_gradient, step, rate)
+
+    layers[0][:-1] /= scale[:, None]
+    return Network(centre, layers)
+
+
+def _sigmoid(values: NDArray[Any]) -> NDArray[Any]:
+    result = np.tanh(0.5 * values)
+    result += 1
+    result *= 0.5
+    return result
+
+
+def _gradients(
+    layers: list[Matrix], batch: Matrix, targets: NDArray[Any], gradient: LossGradient
+) -> list[Matrix]:
+    inputs, slopes = [batch], []
+    for layer in layers[:-1]:
+        values = inputs[-1] @ layer[:-1]
+        values += layer[-1]
+        gate = _sigmoid(values)
+        values *= gate
+        inputs.append(values)
+        slopes.append(gate + values * (1 - gate))
+    error = gradient(inputs[-1] @ layers[-1][:-1] + layers[-1][-1], targets) / len(batch)
+    gradients = []
+    for layer in reversed(layers):
+        gradients.append(np.vstack([inputs.pop().T @ error, error.sum(axis=0)]))
+        if slopes:
+            error = error @ layer[:-1].T
+            error *= slopes.pop()
+    return gradients[::-1]
+
+
+class _Soap:
+    """Updates one layer in place."""
+
+    def __init__(self, layer: Matrix) -> None:
+        self.layer = layer
+        self.momentum, self.energy = np.zeros_like(layer), np.zeros_like(layer)
+        sides = [size for size in layer.shape if size <= _WIDEST_ROTATED]
+        self.covariances = [np.zeros((size, size), np.float32) for size in sides]
+        self.bases = [np.eye(size, dtype=np.float32) for size in sides]
+
+    def update(self, gradient: Matrix, step: int, rate: float) -> None:
+        rotated = _rotated(gradient, self.bases)
+        self.momentum += 0.05 * (rotated - self.momentum)
+        self.energy += 0.01 * (rotated * rotated - self.energy)
+        direction = self.momentum / (np.sqrt(self.energy) + 1e-9)
+        direction *= rate * (1 - 0.99**step) ** 0.5 / (1 - 0.95**step)
+        self.layer -= _rotated(direction, [basis.T for basis in self.bases])
+
+        if step % 2:
+            for covariance, side in zip(self.covariances, (gradient, gradient.T), strict=False):
+                covariance += 0.02 * (side @ side.T - covariance)
+        if step % _STEPS_BETWEEN_BASES == 5:
+            self._follow_eigenvectors()
+
+    def _follow_eigenvectors(self) -> None:
+        """Eigenvalues come sorted, so the running energies keep their meaning closely enough."""
+        momentum = _rotated(self.momentum, [basis.T for basis in self.bases])
+        self.bases = [
+            np.linalg.eigh(covariance.astype(float))[1].astype(np.float32)
+            for covariance in self.covariances
+        ]
+        self.momentum = _rotated(momentum, self.bases)
+
+
+def _rotated(matrix: NDArray[Any], bases: list[Matrix]) -> Matrix:
+    from_left = bases[0].T @ matrix
+    return from_left @ bases[1] if len(bases) > 1 else from_left

@@ -1,0 +1,52 @@
+"""Scores a model through the service's own code."""
+
+import numpy as np
+
+from service.domain.columns import Columns, take
+from service.domain.model import Model
+from service.domain.oil_id.result import FRESH_OUTPUTS, LONGEST_SHORTLIST, shortlist_lengths
+from service.domain.oil_id.task import OIL_ID
+
+_ROWS_AT_ONCE = 2000
+# What a reply can show; a smaller probability is scored as this one.
+_LEAST_PROBABILITY = 5e-5
+
+
+def outcomes(model: Model, samples: Columns) -> Columns:
+    """How the model does on each sample. Where one is turned away, every ranking counts as missed.
+
+    `samples` has the task's numeric inputs, and in `oil` the true index in the model's catalogue.
+    """
+    parts = [
+        _outcomes(model, take(samples, slice(start, start + _ROWS_AT_ONCE)))
+        for start in range(0, len(samples["oil"]), _ROWS_AT_ONCE)
+    ]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def summary(scored: Columns) -> dict[str, float]:
+    means = ("top_1", "top_3", "in_shortlist", "shortlist_length", "log_loss", "turned_away")
+    return {name: round(float(scored[name].mean()), 4) for name in means}
+
+
+def _outcomes(model: Model, samples: Columns) -> Columns:
+    oil = samples["oil"]
+    given = {"suspects": np.full(len(oil), None)} | samples
+    predicted = OIL_ID.predict(OIL_ID.cases(given), model)
+    probabilities, matches = predicted["probabilities"], predicted["matches_catalogue"]
+    order = np.argsort(-predicted["log_odds"], axis=1, kind="stable")
+    rank = (order == oil[:, None]).argmax(axis=1)
+    ranked = np.take_along_axis(probabilities, order, axis=1)
+    lengths = shortlist_lengths(ranked, model.calibration["shortlist_mass"])
+    lengths = np.minimum(lengths, LONGEST_SHORTLIST) * matches
+    own = probabilities[np.arange(len(oil)), oil]
+    return {
+        "top_1": matches & (rank < 1),
+        "top_3": matches & (rank < 3),
+        "in_shortlist": rank < lengths,
+        "shortlist_length": lengths,
+        "log_loss": -np.log(np.maximum(own, _LEAST_PROBABILITY)),
+        "turned_away": ~matches,
+        "probability": predicted["probability"],
+        **{name: predicted[name] for name in FRESH_OUTPUTS},
+    }

@@ -4,16 +4,18 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from model_store.manifest import Card, FileFormat
+from model_store.manifest import Card, FileFormat, TrainingData
 from model_store.runtime import estimator_runner
 from service.domain.model import Model
 from service.domain.problems import quoted, refusal, suggestion
 from service.registry import model_from
+
+Selection = Literal["forward", "backward"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,18 @@ class Job:
                 "--algorithm", "unknown_choice", message + suggestion(self.algorithm, offered)
             )
         return [self.algorithm]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableChoices:
+    """How to learn from a user's table."""
+
+    origin: TrainingData = "measured"
+    ignored: tuple[str, ...] = ()
+    selection: Selection | None = None
+    cascade: bool = False
+    fuzzy: bool = False
+    simulated_rows: int = 0
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ _PLOT_STYLE: Any = {
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
 }
+_NUMBER = ' class="number"'
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b2730; max-width: 62rem; margin: 2rem auto;
   padding: 0 1rem }
@@ -29,7 +30,7 @@ h2 { margin-top: 2.5rem; border-bottom: 1px solid #d5dde2 }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 caption, figcaption { color: #52616b; font-size: .9rem; text-align: left }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid #e3e9ec; text-align: left }
-td.number { text-align: right }
+.number { text-align: right }
 figure { margin: 1.5rem 0 } img { max-width: 100% }
 .verdict { background: #eef5f8; border-left: 4px solid #16688a; padding: .7rem 1rem }
 """
@@ -51,8 +52,13 @@ class Report:
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Floats get four significant digits; None and NaN are shown as a dash."""
-        head = "".join(f"<th>{escape(str(heading))}</th>" for heading in headings)
-        body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
+        cells = [list(map(_cell, row)) for row in rows]
+        numeric = {at for row in cells[:1] for at, cell in enumerate(row) if _NUMBER in cell}
+        head = "".join(
+            f"<th{_NUMBER * (at in numeric)}>{escape(str(heading))}</th>"
+            for at, heading in enumerate(headings)
+        )
+        body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in cells)
         self._parts.append(f'<div class="table"><table><tr>{head}</tr>\n{body}</table></div>')
 
     @contextmanager
@@ -85,8 +91,8 @@ class Report:
 
 def _cell(value: Any) -> str:
     if value is None or (isinstance(value, Real) and math.isnan(value)):
-        return '<td class="number">–</td>'
+        return f"<td{_NUMBER}>–</td>"
     if isinstance(value, bool) or not isinstance(value, Real):
         return f"<td>{escape(str(value))}</td>"
     whole = isinstance(value, Integral) or 1e4 <= abs(float(value)) < 1e9
-    return f'<td class="number">{float(value):{",.0f" if whole else ".4g"}}</td>'
+    return f"<td{_NUMBER}>{float(value):{',.0f' if whole else '.4g'}}</td>"

@@ -1,0 +1,1 @@
+"""Answers from models that users have trained on their own tables."""

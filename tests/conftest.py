@@ -7,12 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
 
+from model_store.manifest import Card
 from service.api.app import create_app
 from service.api.settings import Settings
+from service.cli.main import app
 
 settings.register_profile(
     "seeded",
@@ -105,3 +109,53 @@ def reference_data():
     if not folder:
         pytest.skip("SPILLCAST_REFERENCE_DATA does not name the folder of NOAA's records and runs")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def spillcast():
+    """Runs the `spillcast` command in this process."""
+    return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def flask():
+    """An aggregate request inside the tested range, for which the equation gives 24.76 µm."""
+    return {
+        "time_min": 360,
+        "temperature_c": 15,
+        "oil_concentration_mg_l": 400,
+        "clay_concentration_mg_l": 400,
+        "clay_type": "kaolinite",
+    }
+
+
+@pytest.fixture(scope="session")
+def publish_constant():
+    """Publishes an aggregate model that always answers `size`, so a reply shows who made it."""
+    from sklearn.linear_model import LinearRegression
+
+    from training.job import Job, Trained
+    from training.publishing import publish
+
+    def publishing(store, size, name="constant", file_format=None):
+        rows = np.random.default_rng(0).random((20, 4))
+        shipped = store.manifest(store.find("oma-d50", "screening", below=1000))
+        card = Card(**shipped.model_dump(include=set(Card.model_fields)))
+        trained = Trained(card, LinearRegression().fit(rows, [size] * 20), rows, "0" * 64)
+        return publish(trained, Job(name=name, file_format=file_format), store)
+
+    return publishing
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """Waits for something that a server does in the background."""
+
+    def waiting(condition):
+        for _ in range(600):
+            if condition():
+                return
+            time.sleep(0.05)
+        pytest.fail("It never happened.")
+
+    return waiting

@@ -70,11 +70,12 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    _add_prediction_routes(app, Predictions(registry, offloader, settings))
+    prediction_routes = _prediction_routes(Predictions(registry, offloader, settings))
+    app.router.routes += prediction_routes
     add_information_routes(app, registry, metrics)
     _add_console(app)
     _complete_openapi(app)
-    app.add_middleware(Gateway, settings, metrics, access_log)
+    app.add_middleware(Gateway, prediction_routes, settings, metrics, access_log)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -86,11 +87,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     return app
 
 
-def _add_prediction_routes(app: FastAPI, predictions: Predictions) -> None:
+def _prediction_routes(predictions: Predictions) -> list[APIRoute]:
+    routes = []
+
     def add(path: str, handler: Any, **documentation: Any) -> None:
         route = APIRoute(path, lambda: None, methods=["POST"], **documentation)
         route.app = handler
-        app.router.routes.append(route)
+        routes.append(route)
 
     for task in TASKS.values():
         add(
@@ -111,6 +114,7 @@ def _add_prediction_routes(app: FastAPI, predictions: Predictions) -> None:
             "its result or its own errors. The Accept header chooses JSON, CSV or xlsx.",
             tags=["Tables"],
         )
+    return routes
 
 
 def _add_console(app: FastAPI) -> None:

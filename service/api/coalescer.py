@@ -7,8 +7,11 @@ from service.domain.model import Model
 from service.domain.options import Options
 from service.predictor import Result, answer
 
-# Bounds how long the event loop is held at a time, in predictions.
-_MOST_WORK_AT_ONCE = 256
+# Bounds how long the event loop is held at a time.
+_MOST_AT_ONCE = 64
+# Turns of the event loop in which a request that has reached its socket gets here. No timer runs:
+# on an idle server these take microseconds.
+_TURNS_TO_ARRIVE = 2
 
 _Waiting = list[tuple[Any, asyncio.Future[Result]]]
 
@@ -22,16 +25,24 @@ class Coalescer:
         # Equal queries share one Options object, and hashing its fields would cost far more.
         key = (model, id(options))
         waiting = self._waiting.get(key)
-        if waiting is None or len(waiting) >= _MOST_WORK_AT_ONCE:
+        if waiting is None or len(waiting) >= _MOST_AT_ONCE:
             waiting = self._waiting[key] = []
-            # This runs after the requests that the loop has already taken in.
-            loop.call_soon(self._flush, waiting, model, options)
+            loop.call_soon(self._flush_when_quiet, waiting, model, options, 0, 0)
         future: asyncio.Future[Result] = loop.create_future()
         waiting.append((record, future))
         return future
 
-    def _flush(self, waiting: _Waiting, model: Model, options: Options) -> None:
-        self._waiting.pop((model, id(options)), None)
+    def _flush_when_quiet(
+        self, waiting: _Waiting, model: Model, options: Options, seen: int, quiet_turns: int
+    ) -> None:
+        quiet_turns = quiet_turns + 1 if len(waiting) == seen else 0
+        if quiet_turns < _TURNS_TO_ARRIVE and len(waiting) < _MOST_AT_ONCE:
+            asyncio.get_running_loop().call_soon(
+                self._flush_when_quiet, waiting, model, options, len(waiting), quiet_turns
+            )
+            return
+        if self._waiting.get(key := (model, id(options))) is waiting:
+            del self._waiting[key]
         _settle(waiting, model, options)
 
 

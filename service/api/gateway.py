@@ -5,10 +5,11 @@ import hmac
 import itertools
 import re
 import secrets
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from time import perf_counter
 
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service.api.errors import problem_response
@@ -24,10 +25,21 @@ _CLIENT_WENT_AWAY = 499
 
 
 class Gateway:
-    """Leaves the headers as a dict in `scope["header"]`. Routes may set "task" and "model"."""
+    """Leaves the headers as a dict in `scope["header"]`. Routes may set "task" and "model".
 
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, log: AccessLog) -> None:
+    A POST to one of the `direct` routes goes straight to it, past the router and its middleware.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        direct: Iterable[Route],
+        settings: Settings,
+        metrics: Metrics,
+        log: AccessLog,
+    ) -> None:
         self._app = app
+        self._direct = {("POST", route.path): route for route in direct}
         self._metrics = metrics
         self._log = log if settings.access_log else None
         self._keys = [_digest(key.get_secret_value().encode()) for key in settings.api_keys]
@@ -49,10 +61,11 @@ class Gateway:
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id)]
             return send(message)
 
+        route = scope["route"] = self._direct.get((scope["method"], scope["path"]))
         try:
             if self._keys and not _OPEN_PATH.fullmatch(scope["path"]):
                 self._check_key(header)
-            await self._app(scope, receive, send_with_id)
+            await (route.app if route else self._app)(scope, receive, send_with_id)
         except SpillcastError as error:
             await problem_response(error)(scope, receive, send_with_id)
         except ClientDisconnect:

@@ -6,6 +6,7 @@ a field is one column: floats with NaN where it was not given, or objects with N
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -162,7 +163,7 @@ class Quantity(Field):
 
 def folded(word: str) -> str:
     """A word without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", word.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

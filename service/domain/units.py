@@ -106,11 +106,9 @@ _AMBIGUOUS = {"Length": {"nm"}, "Volume": {"oz", "ml"}, "Density": {"s"}}
 
 # ASTM D2161 as Saybolt seconds from cSt. pynucos uses one factor, which doubles a thin oil.
 _CST = np.geomspace(1.8, 1e9, 4000)
-_SAYBOLT_SECONDS = {
-    "Saybolt Universal Second": 4.6324 * _CST
-    + (1 + 0.03264 * _CST) * 1e5 / (3930.2 + 262.7 * _CST + 23.97 * _CST**2 + _CST**3),
-    "Saybolt Furol Second": 0.4717 * _CST + 13924 / (_CST**2 - 72.59 * _CST + 6816),
-}
+_SAYBOLT_SECONDS = 4.6324 * _CST + (1 + 0.03264 * _CST) * 1e5 / (
+    3930.2 + 262.7 * _CST + 23.97 * _CST**2 + 1.646 * _CST**3
+)
 
 
 def _key(spelling: str) -> str:
@@ -147,11 +145,10 @@ def _between(kind: str, source: str, target: str) -> Conversion | None:
         onward = _between(kind, "m/s", target)
         return onward and _scaled(onward.forward(to_metres_a_second))
     (name, multiple), (to_name, to_multiple) = spellings[source], spellings[target]
-    if name in _SAYBOLT_SECONDS:
-        seconds = _SAYBOLT_SECONDS[name]
+    if name == "Saybolt Universal Second":
         return Conversion(
-            lambda value: np.interp(value, seconds, _CST, left=np.nan, right=np.inf),
-            lambda value: np.interp(value, _CST, seconds),
+            lambda value: np.interp(value, _SAYBOLT_SECONDS, _CST, left=np.nan, right=np.inf),
+            lambda value: np.interp(value, _CST, _SAYBOLT_SECONDS),
         )
     gravity = name.startswith(("API", "specific gravity"))
     if gravity or kind == "Temperature":

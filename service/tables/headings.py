@@ -24,15 +24,11 @@ class Column(NamedTuple):
     unit: str | None = ""
 
 
-def _word(text: str) -> str:
-    return folded(unicodedata.normalize("NFKC", text))
-
-
 class Headings:
     def __init__(self, fields: Sequence[Field]) -> None:
-        self._exact = {_word(item.name): item for item in fields}
+        self._exact = {folded(item.name): item for item in fields}
         self._stems = {
-            _word(stem): item
+            folded(stem): item
             for item in fields
             for stem in (*item.headings, item.title, _UNIT_SUFFIX.sub("", item.name))
         }
@@ -41,23 +37,24 @@ class Headings:
     def resembled(self, heading: str) -> str | None:
         """The field that an unused column was probably meant to be."""
         known = self._stems | self._exact
-        close = nearest(_word(re.split(r"[(\[]", heading)[0]), known, cutoff=0.8)
+        close = nearest(folded(re.split(r"[(\[]", heading)[0]), known, cutoff=0.8)
         return known[close].name if close else None
 
     def _column(self, heading: str) -> Column | None:
         if len(heading) > _LONGEST_HEADING:
             return None
+        heading = unicodedata.normalize("NFKC", heading)
         if bracketed := _BRACKETED.fullmatch(heading.strip()):
-            name, unit = _word(bracketed[1]), bracketed[2].strip()
+            name, unit = folded(bracketed[1]), bracketed[2].strip()
             if name in self._stems:
                 return Column(self._stems[name], unit.removeprefix("in "))
             named = self._column(bracketed[1])
             return named and Column(named.field, unit)
-        word = _word(heading)
+        word = folded(heading)
         if word in self._exact and "%" not in heading:
             return Column(self._exact[word])
         for split in _BEFORE_UNIT.finditer(heading):
-            found = self._stems.get(_word(heading[: split.start()]))
+            found = self._stems.get(folded(heading[: split.start()]))
             rest = heading[split.end() :]
             for unit in (rest, rest.replace("_per_", "/").replace("_", "/")):
                 if isinstance(found, Quantity) and unit.strip() and is_unit(unit, found):
@@ -91,8 +88,8 @@ def check_unit(heading: str, column: Column) -> None:
         message = f"In the column {quoted(heading)}: {problem['message']}"
         raise refusal(quantity.name, problem["code"], message) from None
     names_unit = _UNIT_SUFFIX.search(quantity.name)
-    stated = _word(re.split(r"[(\[]", heading)[0])
-    if names_unit and stated == _word(quantity.name) and abs(forward(7.0) - 7) > 1e-9:
+    stated = folded(re.split(r"[(\[]", heading)[0])
+    if names_unit and stated == folded(quantity.name) and abs(forward(7.0) - 7) > 1e-9:
         message = (
             f"The column {quoted(heading)} is marked as both {quantity.unit.symbol} and "
             f"{column.unit}. Head it '{quantity.title} ({column.unit})' or '{quantity.name}'."

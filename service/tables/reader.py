@@ -1,6 +1,7 @@
 """The one reader of users' tables."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -23,6 +24,9 @@ from service.tables.sheets import Rows, Sheet, sheets_of
 from service.tables.table import Table
 
 _MOST_TITLE_LINES = 50
+_NUMBER_START = re.compile(r"(?!1/)[+−.,]?\d")
+# Not any bracket: a table's title may be "[Draft] Spills".
+_JSON_START = re.compile(r'{|\[\s*(?:[][{"\d]|null|$)')
 
 
 class JsonTable(Table):
@@ -53,7 +57,7 @@ def file_content(path: Path) -> bytes:
 def read_table(content: bytes, fields: Sequence[Field]) -> Table:
     """CSV, xlsx or a JSON array, told apart by content, since names and media types mislead."""
     start = content[:400].decode(json.detect_encoding(content), "ignore").lstrip()
-    if start.startswith(("[", "{")):
+    if _JSON_START.match(start):
         return JsonTable(parse_records(content))
     headings = Headings(fields)
     header, warnings = _find_header(sheets_of(content), headings, fields)
@@ -157,8 +161,10 @@ def _take_unit_row(table: Table) -> None:
         for at, column in table.columns.items()
         if isinstance(column.field, Quantity) and (text := str(table.rows[0][at]).strip(" ()[]-"))
     }
-    # One unit is enough: were the row taken for data, the rest would be read in the wrong unit.
-    if not any(is_unit(text, quantity) for quantity, text in stated.values()):
+    # Doubt counts as units: were they taken for data, every other row would be misread.
+    numbers = [text for _, text in stated.values() if _NUMBER_START.match(text)]
+    units = [text for item, text in stated.values() if text not in numbers and is_unit(text, item)]
+    if not units or len(units) < len(numbers):
         return
     for at, (quantity, text) in stated.items():
         if text != table.columns[at].unit:

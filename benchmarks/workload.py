@@ -1,0 +1,57 @@
+"""Varied, valid requests for each task. They are drawn at random, and are not measurements."""
+
+import csv
+import io
+from typing import Any
+
+import numpy as np
+
+Record = dict[str, Any]
+
+
+def records(task: str, count: int, seed: int = 0) -> list[Record]:
+    random = np.random.default_rng(seed)
+
+    def even(low: float, high: float) -> list[float]:
+        return random.uniform(low, high, count).round(2).tolist()
+
+    def by_factor(low: float, high: float) -> list[float]:
+        return np.exp(random.uniform(np.log(low), np.log(high), count)).round(2).tolist()
+
+    def one_of(*words: str) -> list[str]:
+        return random.choice(words, count).tolist()
+
+    columns = {
+        "ground-spill": {
+            "volume_m3": by_factor(1, 10_000),
+            "oil_density_kg_m3": even(730, 960),
+            "groundwater_depth_m": by_factor(1, 40),
+            "ground_type": one_of("sand", "sandy_loam", "loam", "clay"),
+            "time_days": by_factor(1, 365),
+            "air_temperature_c": even(0, 30),
+        },
+        "oil-id": {
+            "density_kg_m3": even(860, 1010),
+            "viscosity_cst": by_factor(10, 20_000),
+            "water_temperature_c": even(2, 30),
+            "wind_speed_m_s": even(1, 15),
+            "wave_height_m": even(0, 3),
+        },
+        "oma-d50": {
+            "time_min": even(200, 500),
+            "temperature_c": even(0, 30),
+            "oil_concentration_mg_l": even(350, 450),
+            "clay_concentration_mg_l": even(200, 800),
+            "clay_type": one_of("kaolinite", "montmorillonite"),
+        },
+    }[task]
+    rows = enumerate(zip(*columns.values(), strict=True))
+    return [{"id": str(row), **dict(zip(columns, values, strict=True))} for row, values in rows]
+
+
+def as_csv(rows: list[Record]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,152 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from model_store import store as store_module
+from model_store.errors import JoblibNotAllowedError, NotInStoreError, StoreError
+from model_store.store import SHIPPED, Store
+
+PUBLISHER = """
+import sys
+from pathlib import Path
+from model_store.manifest import Card
+from model_store.store import SHIPPED, Store
+
+store = Store(Path(sys.argv[1]))
+source = store.find("oma-d50", "hgb", below=1000)
+manifest = store.manifest(source)
+card = Card(**manifest.model_dump(include=set(Card.model_fields)))
+content = (SHIPPED / "oma-d50" / "hgb" / str(source.version) / "model.onnx").read_bytes()
+kept = manifest.model_dump(include={"data_sha256", "seed", "libraries", "replay"})
+print("ready", flush=True)
+sys.stdin.readline()
+for _ in range(int(sys.argv[2])):
+    reference = store.publish(card, content, "onnx", **kept)
+    if reference.version % 4 == 0:
+        store.promote(reference)
+"""
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store")
+
+
+def folder_of(store, reference):
+    return store.root / reference.task / reference.name / str(reference.version)
+
+
+def edit_manifest(store, reference, change):
+    path = folder_of(store, reference) / "manifest.json"
+    manifest = json.loads(path.read_text())
+    change(manifest)
+    path.write_text(json.dumps(manifest))
+
+
+def publisher(store, count):
+    command = [sys.executable, "-c", PUBLISHER, store.root, str(count)]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert process.stdout.readline().strip() == b"ready"
+    return process
+
+
+def test_shipped_models_are_sound_and_small(spillcast):
+    assert spillcast("models", "verify").exit_code == 0
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("model.*")) < 25e6
+
+
+def test_reading_creates_nothing(store):
+    assert store.default("oma-d50").name == "screening"
+    assert not store.root.exists()
+
+
+def test_rollback_walks_back_to_the_shipped_default(store, publish_constant):
+    shipped = store.default("oma-d50")
+    first, second = publish_constant(store, 10), publish_constant(store, 20)
+    assert store.default("oma-d50") == shipped
+    for reference in (first, second, second):
+        store.promote(reference)
+    assert [store.rollback("oma-d50"), store.rollback("oma-d50")] == [first, shipped]
+    with pytest.raises(StoreError, match="no promotion to undo"):
+        store.rollback("oma-d50")
+
+
+def test_an_upgrade_neither_collides_with_nor_strands_the_user(
+    store, publish_constant, tmp_path, monkeypatch
+):
+    own = publish_constant(store, 10, name="rf")
+    old = store.find("oma-d50", "rf", below=1000)
+    store.promote(old)
+
+    upgraded = tmp_path / "upgraded"
+    shutil.copytree(SHIPPED / "oma-d50", upgraded / "oma-d50")
+    (upgraded / "oma-d50/rf" / str(old.version)).rename(upgraded / "oma-d50/rf/999")
+    monkeypatch.setattr(store_module, "SHIPPED", upgraded)
+
+    after = Store(store.root)
+    assert after.default("oma-d50").version == 999
+    assert after.load(own)[1]([[0, 0, 0, 0]])[0, 0] == pytest.approx(10)
+
+
+def test_a_truncated_file_is_refused_by_name(store, publish_constant, spillcast):
+    reference = publish_constant(store, 10)
+    path = folder_of(store, reference) / "model.onnx"
+    path.write_bytes(path.read_bytes()[:-20])
+    for command in (["verify", "oma-d50"], ["promote", "oma-d50", "constant"]):
+        result = spillcast("models", *command, "--store", store.root)
+        assert result.exit_code != 0
+        assert f"{path} is damaged or truncated" in result.stderr
+    assert store.default("oma-d50").name == "screening"
+
+
+def test_a_model_that_answers_differently_is_refused(store, publish_constant):
+    reference = publish_constant(store, 10)
+    edit_manifest(store, reference, lambda m: m["replay"]["outputs"].__setitem__(2, [10.1]))
+    with pytest.raises(StoreError, match="no longer gives the outputs"):
+        store.load(reference)
+
+
+def test_a_newer_format_is_refused(store, publish_constant):
+    reference = publish_constant(store, 10)
+    edit_manifest(store, reference, lambda manifest: manifest.update(format_version=2))
+    with pytest.raises(StoreError, match="newer Spillcast"):
+        store.load(reference)
+
+
+def test_joblib_needs_consent_and_its_own_scikit_learn(store, publish_constant):
+    reference = publish_constant(store, 10, file_format="joblib")
+    with pytest.raises(JoblibNotAllowedError, match="--allow-joblib"):
+        store.load(reference)
+    edit_manifest(store, reference, lambda m: m["libraries"].update({"scikit-learn": "0.24"}))
+    with pytest.raises(StoreError, match=r"scikit-learn 0\.24"):
+        store.load(reference, allow_joblib=True)
+
+
+def test_a_name_is_never_a_path(store):
+    with pytest.raises(NotInStoreError):
+        store.find("oma-d50", "../oma-d50/rf")
+
+
+def test_two_publishers_at_once_both_succeed(store):
+    with publisher(store, 15) as one, publisher(store, 15) as other:
+        one.stdin.close()
+        other.stdin.close()
+        assert (one.wait(), other.wait()) == (0, 0)
+    versions = [found.version for found in store.references("oma-d50") if found.version > 1000]
+    assert versions == list(range(1001, 1031))
+
+
+def test_killing_a_publisher_leaves_a_sound_store(store, spillcast):
+    moments = random.Random(0)
+    for _ in range(12):
+        with publisher(store, 200) as process:
+            process.stdin.close()
+            time.sleep(moments.uniform(0.002, 0.04))
+            process.kill()
+    assert store.find("oma-d50", "hgb").version > 1000
+    assert spillcast("models", "verify", "oma-d50", "--store", store.root).exit_code == 0

@@ -1,0 +1,159 @@
+"""Real server processes on the loopback interface."""
+
+import http.client
+import json
+import re
+import shutil
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import httpx2
+import psutil
+import pytest
+
+from benchmarks.workload import as_csv, records
+from model_store.store import Store
+
+
+def address_of(server):
+    return server.url.removeprefix("http://")
+
+
+@contextmanager
+def half_sent(server, body):
+    """A batch whose body the server has asked for, and not yet been sent."""
+    with closing(http.client.HTTPConnection(address_of(server), timeout=60)) as connection:
+        connection.putrequest("POST", "/oma-d50/batch")
+        connection.putheader("Content-Length", len(body))
+        connection.putheader("Expect", "100-continue")
+        connection.endheaders()
+        assert connection.sock.recv(100, socket.MSG_PEEK).startswith(b"HTTP/1.1 100")
+        yield connection
+
+
+def test_requests_that_arrive_together_each_get_their_own_answer(live_server):
+    rows = records("oma-d50", 300)
+    rows[::7] = [row | {"time_min": -1} for row in rows[::7]]
+    with live_server() as server, httpx2.Client(base_url=server.url) as client:
+        expected = client.post("/oma-d50/batch", json=rows).json()["results"]
+        with ThreadPoolExecutor(16) as pool:
+            replies = list(pool.map(lambda row: client.post("/oma-d50", json=row).json(), rows))
+    for part in ("prediction", "warnings", "errors"):
+        assert [reply.get(part) for reply in replies] == [each.get(part) for each in expected]
+
+
+def test_every_worker_follows_promotions_and_metrics_add_up(
+    live_server, tmp_path, publish_constant, flask, eventually
+):
+    store, sizes = Store(tmp_path), []
+    reference = publish_constant(store, 50)
+    with live_server("--workers", "2", "--store", tmp_path) as server:
+
+        def all_answer(size):
+            with ThreadPoolExecutor(8) as pool:
+                sizes.extend(pool.map(ask, range(24)))
+            return set(sizes[-24:]) == {size}
+
+        def ask(_):
+            with closing(http.client.HTTPConnection(address_of(server))) as connection:
+                connection.request("POST", "/oma-d50", json.dumps(flask))
+                return json.load(connection.getresponse())["prediction"]["d50_um"]
+
+        def counted():
+            series = r'requests_total{[^}]*route="/oma-d50",status="200"[^}]*} (\d+)'
+            return sum(map(int, re.findall(series, httpx2.get(f"{server.url}/metrics").text)))
+
+        eventually(lambda: server.log.read_text().count("startup complete") == 2)
+        store.promote(reference)
+        eventually(lambda: all_answer(50))
+        store.rollback("oma-d50")
+        eventually(lambda: all_answer(24.76))
+        eventually(lambda: counted() == len(sizes))
+
+
+def test_a_full_server_says_when_to_retry_and_still_answers_singles(live_server, flask):
+    body = json.dumps([flask]).encode()
+    with live_server(most_batches=1) as server, half_sent(server, body) as held:
+        refused = httpx2.post(f"{server.url}/oma-d50/batch", content=body)
+        assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
+        assert httpx2.post(f"{server.url}/oma-d50", json=flask).status_code == 200
+        held.send(body)
+        assert held.getresponse().status == 200
+
+
+def test_a_declared_length_past_the_limit_is_refused_before_the_body(live_server):
+    with (
+        live_server() as server,
+        closing(http.client.HTTPConnection(address_of(server), timeout=30)) as connection,
+    ):
+        connection.request("POST", "/oma-d50/batch", headers={"Content-Length": "50000001"})
+        assert connection.getresponse().status == 413
+
+
+def test_sigterm_finishes_the_work_in_flight_and_leaves_no_process(live_server, eventually):
+    body = as_csv(records("oma-d50", 5000))
+    with live_server() as server:
+        httpx2.post(f"{server.url}/oma-d50/batch", content=body, timeout=60).raise_for_status()
+        children = psutil.Process(server.pid).children(recursive=True)
+        assert children
+        with half_sent(server, body) as held:
+            server.terminate()
+            eventually(lambda: "Shutting down" in server.log.read_text())
+            held.send(body)
+            assert len(json.load(held.getresponse())["results"]) == 5000
+        server.wait()
+    alive = psutil.wait_procs(children, timeout=10)[1]
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+
+
+def test_the_server_outlives_its_batch_process(live_server):
+    body = as_csv(records("oma-d50", 3000))
+    with live_server() as server, httpx2.Client(base_url=server.url, timeout=60) as client:
+        client.post("/oma-d50/batch", content=body).raise_for_status()
+        for child in psutil.Process(server.pid).children():
+            if "spawn_main" in " ".join(child.cmdline()):
+                child.kill()
+        statuses = [client.post("/oma-d50/batch", content=body).status_code for _ in range(2)]
+    assert statuses == [503, 200]
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_two_replicas_lose_no_request_when_one_stops(
+    live_server, free_port, tmp_path, flask, eventually, stop
+):
+    port = free_port()
+    with live_server() as one, live_server() as other:
+        site = (Path(__file__).parents[3] / "deploy/nginx.conf").read_text()
+        site = site.replace("listen 8080", f"listen 127.0.0.1:{port}")
+        site = re.sub(
+            r"server replica:8000(.*;)",
+            rf"server {address_of(one)}\1 server {address_of(other)}\1",
+            site,
+        )
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; pid pid; events {{}} http {{ access_log off; {folders} {site} }}"
+        )
+        command = ["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"]
+        with subprocess.Popen(command) as proxy, httpx2.Client() as client:
+            try:
+                eventually((tmp_path / "pid").exists)
+
+                def ask(number):
+                    if number == 200:
+                        eventually(lambda: '"/oma-d50"' in one.log.read_text())
+                        getattr(one, stop)()
+                    return client.post(f"http://127.0.0.1:{port}/oma-d50", json=flask).status_code
+
+                with ThreadPoolExecutor(8) as pool:
+                    statuses = list(pool.map(ask, range(800)))
+                one.wait()
+                statuses += map(ask, range(20))
+            finally:
+                proxy.terminate()
+    assert set(statuses) == {200}

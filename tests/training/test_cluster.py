@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from model_store.store import Store
+
+# The cluster gets a process of its own, to keep its threads and sockets out of the test run.
+CLUSTER = """
+import sys
+from distributed import Client, LocalCluster
+
+if __name__ == "__main__":
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster) as client:
+        print(cluster.scheduler_address, flush=True)
+        sys.stdin.read()
+        print(sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()))
+"""
+
+
+def train(store, *words, **variables):
+    program = Path(sys.executable).with_name("spillcast-train")
+    command = [program, "ground-spill", "--quick", "--algorithm", "anfis", "--store", store, *words]
+    subprocess.run(command, check=True, env=os.environ | variables)
+    opened = Store(store)
+    return opened.manifest(opened.find("ground-spill", "anfis", 1001))
+
+
+def test_a_dask_cluster_trains_the_same_model_as_one_process(tmp_path):
+    (tmp_path / "cluster.py").write_text(CLUSTER)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, tmp_path / "cluster.py"], **pipes) as cluster:
+        spread = train(tmp_path / "spread", "--cluster", cluster.stdout.readline().strip())
+        jobs_on_the_cluster = int(cluster.communicate()[0])
+    assert jobs_on_the_cluster > 0
+    assert spread == train(tmp_path / "alone", LOKY_MAX_CPU_COUNT="1")

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from service.domain.model import Model
 from service.domain.options import Options
-from service.limits import checked_work
+from service.limits import WorkMeter, checked_work
 from service.predictor import Result, answer
 from service.tables.table import Table
 from service.tables.writer import WRITERS
@@ -25,10 +25,11 @@ def write_results(
 ) -> None:
     per_row = checked_work(len(table), model, options) // max(len(table), 1)
     step = max(1, min(_ROWS_AT_ONCE, _PREDICTIONS_AT_ONCE // max(per_row, 1)))
+    meter = WorkMeter()
 
     def chunks() -> Iterator[list[Result]]:
         for start in range(0, len(table), step):
-            results = answer(table.records(start, start + step), model, options)
+            results = answer(table.records(start, start + step), model, options, meter=meter)
             for row, result in enumerate(results, start):
                 if "errors" in result:
                     result["row"] = row + 1

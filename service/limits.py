@@ -14,18 +14,23 @@ MOST_PREDICTIONS = 10_000_000
 _FEWEST_COUNTED_SAMPLES = 100
 
 
-def too_large(code: str, message: str) -> SpillcastError:
+def _too_large(code: str, message: str) -> SpillcastError:
     return refusal(None, code, message, 413)
 
 
 def too_many_bytes(what: str, limit: int = MOST_BYTES) -> SpillcastError:
     size = f"{limit / 1e6:g} MB" if limit >= 1e6 else f"{limit / 1e3:g} kB"
     advice = "Split the table." if limit == MOST_BYTES else "Send tables to the /batch route."
-    return too_large("too_large", f"{what} is over the limit of {size}. {advice}")
+    return _too_large("too_large", f"{what} is over the limit of {size}. {advice}")
 
 
 def too_many_rows() -> SpillcastError:
-    return too_large("too_many_rows", f"There are over {MOST_ROWS:,} rows. Split the table.")
+    return _too_large("too_many_rows", f"There are over {MOST_ROWS:,} rows. Split the table.")
+
+
+def too_many_cells() -> SpillcastError:
+    message = f"The table has over {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
+    return _too_large("too_many_cells", message)
 
 
 def checked_work(rows: int, model: Model, options: Options) -> int:
@@ -42,3 +47,23 @@ def checked_work(rows: int, model: Model, options: Options) -> int:
             "Send fewer rows at a time, or ask for fewer samples.",
         )
     return rows * per_row
+
+
+class WorkMeter:
+    """Counts the work of draws as it is done, since some cost more than `checked_work` can know."""
+
+    def __init__(self) -> None:
+        self._left = MOST_PREDICTIONS
+
+    def check(self, expected: int) -> None:
+        if expected > self._left:
+            message = (
+                "These draws fall outside the learned model's range, where each costs far more, "
+                f"and pass the limit of {MOST_PREDICTIONS:,} predictions' work. Ask for fewer "
+                "samples, or send fewer such rows at a time."
+            )
+            raise refusal("samples", "too_much_work", message)
+
+    def charge(self, work: int) -> None:
+        self.check(work)
+        self._left -= work

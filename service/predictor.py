@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from service.domain.columns import Cases, significant, take
+from service.domain.columns import Cases, Columns, significant, take
 from service.domain.fields import Quantity
 from service.domain.model import Model
 from service.domain.options import Options
@@ -15,6 +15,7 @@ from service.domain.problems import SpillcastError
 from service.domain.task import Task
 from service.domain.tasks import task_for
 from service.domain.uncertainty import spread
+from service.limits import WorkMeter
 
 Result = dict[str, Any]
 # Enough for a position to ten metres.
@@ -29,7 +30,11 @@ def parse_options(task: Task, pairs: Iterable[tuple[str, str]]) -> Options:
 
 
 def answer(
-    records: Sequence[Any], model: Model, options: Options, echo_inputs: bool = False
+    records: Sequence[Any],
+    model: Model,
+    options: Options,
+    echo_inputs: bool = False,
+    meter: WorkMeter | None = None,
 ) -> list[Result]:
     """A reply for each record, or its `errors`. Either starts with the record's `id`, if any."""
     task = task_for(model)
@@ -39,62 +44,66 @@ def answer(
     for row, identifier in intake.ids.items():
         results[row]["id"] = identifier
 
-    given, valid = intake.given, np.ones(len(records), dtype=bool)
-    for row, problems in intake.errors.items():
-        if problems:
-            results[row]["errors"], valid[row] = problems, False
-    replies = list(compress(results, valid.tolist()))
+    given, replies = intake.given, results
+    if intake.errors:
+        for row, problems in intake.errors.items():
+            results[row]["errors"] = problems
+        valid = ["errors" not in result for result in results]
+        given, replies = take(given, np.array(valid)), list(compress(results, valid))
     if replies:
-        cases = task.cases(given if len(replies) == len(results) else take(given, valid))
-        _fill(replies, task, cases, model, options, echo_inputs)
+        cases = task.cases(given)
+        predicted = task.predict(cases, model)
+        for name, values in _sections(task, cases, predicted, model, options, echo_inputs).items():
+            for reply, value in zip(replies, values, strict=True):
+                reply[name] = value
+        if options.uncertainty is not None:
+            _add_uncertainty(replies, cases, predicted, model, options, meter or WorkMeter())
     for row, problems in intake.warnings.items():
         if "warnings" in results[row]:
             results[row]["warnings"][:0] = problems
     return results
 
 
-def _fill(
-    replies: list[Result],
-    task: Task,
-    cases: Cases,
-    model: Model,
-    options: Options,
-    echo_inputs: bool,
-) -> None:
-    predicted = task.predict(cases, model)
+def _sections(
+    task: Task, cases: Cases, predicted: Columns, model: Model, options: Options, echo_inputs: bool
+) -> dict[str, list[Any]]:
+    """Each part of the replies, with one value a row."""
     described = task.describe(cases, predicted, model, options)
-
-    names = task.form.numeric
+    names, count = task.form.numeric, len(cases)
     used = np.array([cases.used[name] for name in names])
     present = ~np.isnan(used)
     assumed = present & np.isnan([cases.given[name] for name in names])
-    models = described.answered_by or [model] * len(replies)
-    parts = {"model": [each.identity for each in models]}
-    if echo_inputs:
-        parts["inputs"] = _inputs(task, cases, used, present)
-    sections: dict[str, list[Any]] = {
-        **parts,
-        "assumed": [list(compress(names, flags)) for flags in assumed.T.tolist()],
-        **described.sections,
-        "warnings": [[] for _ in replies],
-    }
+    warnings: list[list[Any]] = [[] for _ in range(count)]
     for finding in described.warnings:
         for row, problem in finding.by_row():
-            sections["warnings"][row].append(problem)
-    for name, values in sections.items():
-        for reply, value in zip(replies, values, strict=True):
-            reply[name] = value
+            warnings[row].append(problem)
+    return {
+        "model": [each.identity for each in described.answered_by or [model] * count],
+        **({"inputs": _inputs(task, cases, used, present)} if echo_inputs else {}),
+        "assumed": [list(compress(names, flags)) for flags in assumed.T.tolist()],
+        **described.sections,
+        "warnings": warnings,
+    }
 
-    if options.uncertainty is None:
-        return
+
+def _add_uncertainty(
+    replies: list[Result],
+    cases: Cases,
+    predicted: Columns,
+    model: Model,
+    options: Options,
+    meter: WorkMeter,
+) -> None:
+    task = task_for(model)
     plan = plan_for(task, options.uncertainty)
     for row, reply in enumerate(replies):
         one = slice(row, row + 1)
-        case = Cases(take(cases.given, one), take(cases.used, one))
+        case, central = Cases(take(cases.given, one), take(cases.used, one)), take(predicted, one)
         try:
-            reply["uncertainty"] = spread(task, case, take(predicted, one), model, plan, options)
+            meter.check(task.work(central, model) * options.samples)
+            reply["uncertainty"] = spread(task, case, central, model, plan, options, meter.charge)
         except SpillcastError as error:
-            for name in sections:
+            for name in reply.keys() - {"id"}:
                 del reply[name]
             reply["errors"] = error.problems
 

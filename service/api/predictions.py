@@ -32,7 +32,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 TABLE_FORMATS = {JSON: "json", "text/csv": "csv", XLSX: "xlsx"}
 
 # Work, in predictions, that may run on the event loop, and that may run in a thread.
-_INLINE_WORK, _SHORT_WORK = 30, 10_000
+_INLINE_WORK, _SHORT_WORK = 30, 2_000
 _SHORT_BODY_BYTES = 50_000
 _UPLOAD_SECONDS = 300
 

@@ -51,6 +51,8 @@ class Finding(NamedTuple):
     def by_row(self) -> list[tuple[int, Problem]]:
         rows, field, code, message, _ = self
         found = rows.nonzero()[0].tolist()
+        if not found:
+            return []
         if isinstance(message, str):
             problem: Problem = {"field": field, "code": code, "message": message}
             return [(row, problem) for row in found]

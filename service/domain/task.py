@@ -92,6 +92,10 @@ class Task(ABC):
     def describe(self, cases: Cases, predicted: Columns, model: Model, options: Any) -> Answer:
         """The reply's sections and warnings. `options` is of this task's `options` type."""
 
+    def work(self, predicted: Columns, model: Model) -> int:
+        """What these rows took to predict, in the unit of `Model.cost`."""
+        return len(predicted[self.spread_outputs[0]]) * model.cost
+
     def constrain(self, draws: Columns) -> Columns:
         """Make perturbed inputs, each already inside its own limits, agree with each other."""
         return draws

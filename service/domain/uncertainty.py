@@ -1,6 +1,7 @@
 """Carries the uncertainty of one case's inputs through a model."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
@@ -20,7 +21,13 @@ _DRAWS_AT_ONCE = 4096
 
 
 def spread(
-    task: Task, case: Cases, central: Columns, model: Model, plan: Plan, options: Options
+    task: Task,
+    case: Cases,
+    central: Columns,
+    model: Model,
+    plan: Plan,
+    options: Options,
+    charge: Callable[[int], None],
 ) -> dict[str, Any]:
     """The reply's `uncertainty` for a batch of one case, whose own prediction is `central`."""
     samples = options.samples
@@ -34,7 +41,7 @@ def spread(
     draws = {name: column.repeat(samples) for name, column in case.given.items()}
     for name, item, normal in zip(names, perturbations, shapes[0], strict=True):
         draws[name] = item.draw(normal, float(case.used[name][0]), task, case.given)
-    drawn = _predict(task, task.constrain(draws), samples, model)
+    drawn = _predict(task, task.constrain(draws), samples, model, charge)
 
     target_name, target = task.spread_target(drawn)
     return {
@@ -73,11 +80,14 @@ def _shapes(samples: int) -> Floats:
     return np.array([normal, normal**2 - np.mean(normal**2), centres - 0.5])
 
 
-def _predict(task: Task, draws: Columns, samples: int, model: Model) -> Columns:
-    parts = [
-        task.predict(task.cases(take(draws, slice(start, start + _DRAWS_AT_ONCE))), model)
-        for start in range(0, samples, _DRAWS_AT_ONCE)
-    ]
+def _predict(
+    task: Task, draws: Columns, samples: int, model: Model, charge: Callable[[int], None]
+) -> Columns:
+    parts = []
+    for start in range(0, samples, _DRAWS_AT_ONCE):
+        cases = task.cases(take(draws, slice(start, start + _DRAWS_AT_ONCE)))
+        parts.append(task.predict(cases, model))
+        charge(task.work(parts[-1], model))
     if len(parts) == 1:
         return parts[0]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -6,7 +6,7 @@ from typing import Any
 import jiter
 
 from service.domain.problems import refusal
-from service.limits import MOST_CELLS, MOST_ROWS, too_large, too_many_rows
+from service.limits import MOST_CELLS, MOST_ROWS, too_many_cells, too_many_rows
 
 # A record is one object, with at most one list in it.
 _MOST_CONTAINERS = 5 * MOST_ROWS
@@ -31,7 +31,7 @@ def parse_records(content: bytes) -> list[Any]:
     if content.count(b"{") + content.count(b"[") > _MOST_CONTAINERS:
         raise too_many_rows()
     if content.count(b",") > MOST_CELLS:
-        raise too_large("too_many_cells", f"There are over {MOST_CELLS:,} values.")
+        raise too_many_cells()
     records = parse_json(content)
     if not isinstance(records, list):
         message = "Expected a JSON array of records. Put [ and ] around a single one."

@@ -14,8 +14,8 @@ from service.limits import (
     MOST_CELLS,
     MOST_COLUMNS,
     MOST_ROWS,
-    too_large,
     too_many_bytes,
+    too_many_cells,
     too_many_rows,
 )
 from service.tables.headings import Column, Headings, check_unit, is_unit
@@ -124,7 +124,7 @@ def _body(header: _Header) -> tuple[list[int], list[Sequence[Any]]]:
     for line, cells in source:
         cell_count += len(cells)
         if len(cells) > MOST_COLUMNS or cell_count > MOST_CELLS:
-            raise _too_many_cells()
+            raise too_many_cells()
         if line <= header.line:
             continue
         text = "".join(cells if header.sheet.delimiter else map(str, cells))
@@ -141,15 +141,10 @@ def _body(header: _Header) -> tuple[list[int], list[Sequence[Any]]]:
         # A workbook's cells cannot shift; it only leaves out those at the end that are empty.
         width = max(map(len, [header.headings, *rows]))
         if width * len(rows) > MOST_CELLS:
-            raise _too_many_cells()
+            raise too_many_cells()
         for row in (header.headings, *rows):
             row.extend([""] * (width - len(row)))  # type: ignore[attr-defined]
     return lines, rows
-
-
-def _too_many_cells() -> SpillcastError:
-    message = f"The table has over {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells."
-    return too_large("too_many_cells", message)
 
 
 def _take_unit_row(table: Table) -> None:

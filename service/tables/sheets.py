@@ -14,14 +14,19 @@ from typing import Any
 import charset_normalizer
 
 from service.domain.problems import SpillcastError, refusal
-from service.limits import MOST_BYTES, too_many_bytes
+from service.limits import MOST_BYTES, MOST_CELLS, too_many_bytes, too_many_cells, too_many_rows
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_DELIMITERS = ",;\t|"
 _ROWS_IN_A_SHEET = 1_048_576
 _MOST_SHEETS = 50
+_MOST_TAGS_IN_A_ROW = 500_000
+_LONGEST_FORMULA = 9000
+_ROW_OR_TEXT_END = re.compile(rb"</(?:\w+:)?(?:row|si)>")
+_UNREAD_PART = re.compile(r"^xl/(?:calcChain|pivotCache|charts|drawings)")
 _UNCALCULATED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
@@ -49,10 +54,14 @@ def sheets_of(content: bytes) -> list[Sheet]:
     ).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise _unreadable("This is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook.")
+    if max(text.count("\n"), text.count("\r")) > _ROWS_IN_A_SHEET:
+        raise too_many_rows()
+    if max(map(text.count, _DELIMITERS)) > MOST_CELLS:
+        raise too_many_cells()
     wants_bom = decoded.bom or decoded.encoding not in ("utf_8", "ascii")
     return [
         Sheet(partial(_delimited_rows, text, mark), delimiter=mark, wants_bom=wants_bom)
-        for mark in ",;\t|"
+        for mark in _DELIMITERS
     ]
 
 
@@ -61,7 +70,7 @@ def _unreadable(cause: str) -> SpillcastError:
 
 
 def _delimited_rows(text: str, delimiter: str) -> Rows:
-    lines = (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+    lines = (match[0] for match in re.finditer(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n", text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
@@ -100,14 +109,22 @@ def _unpacked(content: bytes) -> io.BytesIO:
                 raise zipfile.BadZipFile  # the other methods unpack without a bound
             with packed.open(part) as file:
                 xml = file.read(part.file_size)
-            # A formula whose result is empty text is marked t="str", and has been calculated.
-            for formula in _UNCALCULATED_FORMULA.finditer(xml):
-                before = xml[max(0, formula.start() - 9000) : formula.start()]
-                if b't="str"' not in before.rpartition(b"<c ")[2]:
-                    message = "The workbook has formulas with no saved result. Open and save it."
-                    raise refusal(None, "uncalculated_formula", message)
+            if part.filename.endswith((".xml", ".rels")) and not _UNREAD_PART.search(part.filename):
+                _check_part(xml)
             copy.writestr(part.filename, xml)
     return plain
+
+
+def _check_part(xml: bytes) -> None:
+    # The XML reader holds a whole row in memory, at many times its size in the file.
+    if any(piece.count(b"<") > _MOST_TAGS_IN_A_ROW for piece in _ROW_OR_TEXT_END.split(xml)):
+        raise too_many_cells()
+    for formula in _UNCALCULATED_FORMULA.finditer(xml):
+        cell = xml.rfind(b"<c ", max(0, formula.start() - _LONGEST_FORMULA), formula.start())
+        # A formula whose result is empty text is marked as such, and has been calculated.
+        if cell < 0 or b't="str"' not in xml[cell : formula.start()]:
+            message = "The workbook has formulas with no saved result. Open and save it."
+            raise refusal(None, "uncalculated_formula", message)
 
 
 def _worksheet_rows(sheet: Any) -> Rows:
@@ -127,4 +144,6 @@ def _as_displayed(cell: Any) -> Any:
             return f"{value * 100:.12g}%"
         if type(value) is int and re.fullmatch("00+", layout):
             return str(value).zfill(len(layout))
+    if type(value) is int and abs(value) >= 2**63:  # more than JSON writers take
+        return str(value)
     return "" if value is None else value

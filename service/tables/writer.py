@@ -3,7 +3,7 @@
 import csv
 import datetime
 import io
-import math
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
@@ -22,6 +22,7 @@ Chunks = Iterable[list[Result]]
 
 _LAST_COLUMNS = ("model", "assumed", "warnings", "error")
 _NOT_FLATTENED = frozenset((*_LAST_COLUMNS, "id", "row", "line", "errors", "columns"))
+_DATES = (datetime.date, datetime.time, datetime.timedelta)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED_NUMBER = re.compile(r"[-+][\d.,]+(?:[eE][-+]?\d+)?")
 
@@ -37,9 +38,7 @@ def write_json(file: BinaryIO, table: Table, model: Model, chunks: Chunks) -> No
         for result, row in zip(results, rows) if carried else ():  # noqa: B905
             if len(row) == len(table.headings):
                 result["columns"] = {name: row[at] for at, name in carried.items()}
-        # Workbook cells can hold what orjson cannot: durations, and integers of any size.
-        for_json = orjson.dumps(results, default=str)
-        file.write(separator + for_json[1:-1])
+        file.write(separator + orjson.dumps(results, default=str)[1:-1])
         separator = b","
     file.write(b"]}")
 
@@ -73,18 +72,15 @@ def write_xlsx(file: BinaryIO, table: Table, model: Model, chunks: Chunks) -> No
         sheet.freeze_panes(1, 0)
         for line, row in enumerate(_grid(table, model, chunks)):
             for position, value in enumerate(row):
-                if isinstance(value, str):
-                    if value:  # `write` would take some texts for formulas or links
-                        sheet.write_string(line, position, value)
-                elif isinstance(value, datetime.date) or (value is not None and _finite(value)):
+                if value in ("", None) or value != value:
+                    continue
+                if isinstance(value, _DATES) or (not isinstance(value, str) and abs(value) < 1e15):
                     sheet.write(line, position, value)
+                else:  # `write` would take some texts for formulas, and round long numbers
+                    sheet.write_string(line, position, str(value))
 
 
 WRITERS = {"json": write_json, "csv": write_csv, "xlsx": write_xlsx}
-
-
-def _finite(value: Any) -> bool:
-    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _distinct_names(headings: Mapping[int, str], taken: Iterable[str]) -> dict[int, str]:
@@ -154,7 +150,7 @@ def _in_one_cell(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "; ".join(value)
     if isinstance(value, list | dict):
-        return orjson.dumps(value, default=str).decode()
+        return json.dumps(value, ensure_ascii=False)
     return value
 
 

@@ -100,3 +100,9 @@ def test_rows_times_samples_is_bounded(client, flask):
 def test_an_upload_is_one_file_and_nothing_else(client):
     response = client.post("/oma-d50/batch", files={"file": b"x"}, data={"uncertainty": "typical"})
     assert "query string" in problem(response, 400)[0]["message"]
+
+
+def test_draws_that_need_the_slow_ensemble_count_for_more(client):
+    beyond_training = {"volume_m3": 900_000, "product": "diesel", "groundwater_depth_m": 5}
+    response = client.post("/ground-spill?uncertainty=typical&samples=100000", json=beyond_training)
+    assert problem(response, 422)[0]["code"] == "too_much_work"

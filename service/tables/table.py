@@ -10,6 +10,7 @@ from service.domain.numerals import decimal_mark_shown, number_and_unit
 from service.domain.problems import Problem, SpillcastError, quoted, refusal
 from service.tables.headings import Column
 
+_SURE_MARK = {None: ".", ".": ".", ",": ",", "?": ""}
 _NOT_GIVEN = frozenset(("", "-", "–", "—", "na", "n/a", "null"))
 
 
@@ -42,9 +43,10 @@ class Table:
         whole = [row for row in self.rows if len(row) == len(self.headings)]
         texts = [cell for at in positions for row in whole if type(cell := row[at]) is str]
         shown = [mark for mark in ".," if _shows(mark, texts)]
-        if len(shown) == 1:
-            return shown[0]
-        return None if self.delimiter == "," and not shown else "?"
+        if self.delimiter == ",":
+            # Here a decimal comma is more likely one slip than proof that 11.575 means 11575.
+            return "?" if "," in shown else next(iter(shown), None)
+        return shown[0] if len(shown) == 1 else "?"
 
     def records(self, start: int = 0, stop: int | None = None) -> list[Any]:
         """For `Form.read`. A row or cell that cannot be read is a SpillcastError."""
@@ -97,8 +99,8 @@ def _quantity(heading: str, unit: str | None, mark: str | None, cell: Any) -> An
         if type(cell) not in (int, float):
             return cell if isinstance(cell, bool) else _not_a_number(cell)
         number = float(str(cell))
-    elif len(cell) < 20 and (cell.replace(".", "", 1) if mark in (".", None) else cell).isdecimal():
-        number = float(cell)
+    elif len(cell) < 20 and cell.removeprefix("-").replace(_SURE_MARK[mark], "", 1).isdecimal():
+        number = float(cell.replace(",", "."))  # most cells, several times faster than below
     elif cell.strip().casefold() in _NOT_GIVEN:
         return None
     else:

@@ -112,6 +112,7 @@ def test_a_table_that_cannot_be_trusted_says_why(client, content, said):
         (CLEAN.replace("Volume (m³)", "Volume").encode(), "no_unit"),
         (b"volume_m3;oil_density_kg_m3;groundwater_depth_m\n1.500;850;4", "ambiguous_number"),
         (b'volume_m3,oil_density_kg_m3,groundwater_depth_m\n"1,500",850,4', "ambiguous_number"),
+        (b'volume_m3,oil_density_kg_m3,groundwater_depth_m\n1.250,850,"4,5"', "ambiguous_number"),
         (workbook([HEADER, ["a", datetime.date(2026, 5, 1), 850, 4, 5]]), "not_a_number"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -63,13 +64,16 @@ def _convert(estimator: Any, tensor: Any) -> Any:
     for _, thresholds in _splits(estimator):
         thresholds[:] = _float32_below(thresholds)
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
-    return convert_sklearn(
-        estimator,
-        name="spillcast",
-        initial_types=[("features", tensor)],
-        target_opset=_OPSETS,
-        options={id(last): {"zipmap": False}} if is_classifier(last) else None,
-    )
+    with warnings.catch_warnings():
+        # The converter reads attributes of SVC that scikit-learn is retiring.
+        warnings.filterwarnings("ignore", "Attribute `prob[AB]_` was deprecated")
+        return convert_sklearn(
+            estimator,
+            name="spillcast",
+            initial_types=[("features", tensor)],
+            target_opset=_OPSETS,
+            options={id(last): {"zipmap": False}} if is_classifier(last) else None,
+        )
 
 
 def _splits(estimator: Any) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -19,8 +20,13 @@ _PLOT_STYLE: Any = {
     "font.size": 9,
     # Labels come from users' tables, where a dollar sign is not mathematics.
     "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "spillcast",
     "axes.formatter.use_mathtext": False,
 }
+_MEDIA_TYPES = {"png": "png", "svg": "svg+xml"}
+# Left out, so that the same run gives the same file.
+_STAMPS = {"png": "Software", "svg": "Date"}
 _NUMBER = ' class="number"'
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b2730; max-width: 62rem; margin: 2rem auto;
@@ -37,8 +43,10 @@ figure { margin: 1.5rem 0 } img { max-width: 100% }
 
 
 class Report:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, vector: bool = False) -> None:
+        """With `vector`, the browser draws the plots' labels, so they may be in any script."""
         self._title = escape(title)
+        self._image_format = "svg" if vector else "png"
         self._parts: list[str] = []
 
     def heading(self, text: str) -> None:
@@ -64,8 +72,10 @@ class Report:
     @contextmanager
     def figure(self, caption: str, size: tuple[float, float] = (9, 4)) -> Iterator[Figure]:
         """Draw on the figure inside the block; it is embedded at the end."""
-        image = io.BytesIO()
-        with matplotlib.rc_context(_PLOT_STYLE):
+        image, kind = io.BytesIO(), self._image_format
+        with matplotlib.rc_context(_PLOT_STYLE), warnings.catch_warnings():
+            if kind == "svg":
+                warnings.filterwarnings("ignore", "Glyph .* missing from font")
             figure = Figure(figsize=size, layout="constrained")
             yield figure
             for axes in figure.axes:
@@ -73,8 +83,10 @@ class Report:
                     if axis.get_scale() == "log":  # its usual labels are written as mathematics
                         axis.set_major_formatter("{x:g}")
                         axis.set_minor_formatter("")
-            figure.savefig(image, format="png", dpi=110, metadata={"Software": None})
-        source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+            figure.savefig(image, format=kind, dpi=110, metadata={_STAMPS[kind]: None})
+        source = (
+            f"data:image/{_MEDIA_TYPES[kind]};base64," + base64.b64encode(image.getvalue()).decode()
+        )
         self._parts.append(
             f'<figure><img src="{source}" alt="{escape(caption)}">'
             f"<figcaption>{escape(caption)}</figcaption></figure>"

@@ -18,7 +18,6 @@ from training.tabular.reading import Reading
 from training.tabular.scores import scores
 from training.tabular.sections import rows_section
 from training.tabular.training_report import comparison_section, model_sections
-from training.tabular.verdict import shuffling_caution
 
 _TEMPERATURE, _TIME, _CLAY, _RATIO = "Temperature", "Time", "Clay type", "Oil:clay ratio"
 # In the order of FEATURES, from the lowest level to the highest.
@@ -144,7 +143,7 @@ def _algorithms(report: Report, reading: Reading, job: Job) -> None:
     # The paper learns the size itself, never its logarithm.
     result = experiment.run(replace(reading.sample, scales=("plain",)), Plan(candidates, job.seed))
     report.heading("Random forest, gradient boosting and AdaBoost")
-    report.verdict(f"{result.verdict.text} {shuffling_caution(result.comparisons)}")
+    report.verdict(result.conclusion)
     report.paragraph(
         "The mean R² of the outer folds, as in the paper's Table 3. The paper shuffled rows across "
         "studies, and its figures are for its own table, so they match only if this is that table."

@@ -87,7 +87,7 @@ _REGRESSORS = (
         "svr",
         "Support vector regression",
         lambda _: SVR(),
-        {"C": (1, 10), "gamma": (0.02, 0.15)},
+        {"C": (0.3, 3, 30), "gamma": (0.02, 0.15)},
         scaled=True,
     ),
     # This one and ANFIS tune themselves on the rows that they are given.
@@ -120,7 +120,7 @@ _REGRESSORS = (
         "mlp",
         "Neural network",
         lambda _: MLPRegressor(**_NETWORK),
-        {"alpha": (0.5, 5)},
+        {"alpha": (0.05, 1, 10)},
         scaled=True,
         while_tuning={"max_iter": 60},
     ),
@@ -130,14 +130,18 @@ _REGRESSORS = (
 _CLASSIFIERS = (
     Algorithm(BASELINE, "Baseline: the commonest class", lambda _: DummyClassifier()),
     Algorithm(
-        "linear", "Logistic regression", lambda _: LogisticRegression(), {"C": (0.3, 10, 300)}, True
+        "linear",
+        "Logistic regression",
+        lambda _: LogisticRegression(max_iter=300),
+        {"C": (0.3, 10, 300, 10_000)},
+        True,
     ),
     Algorithm("tree", "Decision tree", lambda _: DecisionTreeClassifier(), _TREE_GRID),
     Algorithm(
         "svm",
         "Support vector machine",
         lambda _: CalibratedClassifierCV(SVC(gamma="auto"), cv=_InSample()),
-        {"estimator__C": (1, 30)},
+        {"estimator__C": (1, 30, 1000)},
         scaled=True,
     ),
     Algorithm(
@@ -176,7 +180,7 @@ _CLASSIFIERS = (
         "mlp",
         "Neural network",
         lambda _: MLPClassifier(**_NETWORK),
-        {"alpha": (0.03, 1)},
+        {"alpha": (0.003, 0.1, 3)},
         scaled=True,
         while_tuning={"max_iter": 60},
     ),

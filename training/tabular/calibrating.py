@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.stats.mstats import hdquantiles
 
 from service.domain.columns import Floats
 from service.domain.measured.amounts import Interval
@@ -10,7 +11,6 @@ from training.tabular.folds import Split
 from training.tabular.sample import Sample
 
 _MISSED = 0.1
-# Quantiles are "weibull" ones: on average, a new value falls below them as often as it should.
 
 
 def interval_from(sample: Sample, held_out: Floats) -> Interval:
@@ -24,7 +24,8 @@ def interval_from(sample: Sample, held_out: Floats) -> Interval:
     def fitted(amount_power: float, ceiling_power: float) -> Interval:
         shape = Interval(amount_power=amount_power, ceiling_power=ceiling_power, offset=offset)
         relative = errors / shape.yardstick(held_out, ceiling)
-        below, above = np.quantile(relative, [_MISSED / 2, 1 - _MISSED / 2], method="weibull")
+        # Harrell and Davis's, which depend less on a few rows than the usual ones do.
+        below, above = hdquantiles(relative, [_MISSED / 2, 1 - _MISSED / 2])
         return shape.model_copy(
             update={"below": min(below.item(), 0), "above": max(above.item(), 0)}
         )
@@ -50,6 +51,7 @@ def chances_from(sample: Sample, held_out: Floats) -> Chances:
     probabilities = Chances(power=power).probabilities(held_out)
     of_truth = probabilities[rows, sample.target]
     needed = np.where(of_truth == probabilities.max(axis=1), 1.0, of_truth)
+    # On average, a new value falls below this kind of quantile as often as it should.
     least = np.quantile(needed, _MISSED, method="weibull")
     return Chances(power=power, least_shortlisted=float(least))
 

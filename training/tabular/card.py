@@ -16,7 +16,7 @@ from training.tabular.calibrating import chances_from, class_limits, coverage, i
 from training.tabular.experiment import Experiment
 from training.tabular.reading import Reading
 from training.tabular.sample import Sample
-from training.tabular.scores import leading
+from training.tabular.scores import leading, scores
 from training.tabular.stored import known_as, shipped_default
 
 DEFAULT_NAME = "table"
@@ -107,6 +107,7 @@ def _scores(experiment: Experiment) -> tuple[Score, ...]:
         split = f"Nested cross-validation on {len(sample)} rows, with {comparison.method}"
         if experiment.picked and comparison is experiment.headline:
             split += f"; the best of {len(comparison.ranked())} candidates by this score"
+            metrics[f"{key}_picked_blind"] = scores(sample, comparison.chosen_blind())[key]
         finite = {name: value for name, value in metrics.items() if math.isfinite(value)}
         rounded = np.round(list(finite.values()), 4).tolist()
         found.append(Score(split=split, metrics=dict(zip(finite, rounded, strict=True))))

@@ -16,7 +16,6 @@ from training.tabular.recipe import Remedies
 from training.tabular.sample import Sample
 from training.tabular.scores import TITLES, leading
 from training.tabular.training_report import training_report
-from training.tabular.verdict import shuffling_caution
 
 _QUICK_ALGORITHMS = ("linear", "tree")
 _LINES_SHOWN = 10
@@ -102,8 +101,10 @@ def _plan(task: str, sample: Sample, job: Job, choices: TableChoices) -> Plan:
 
 def _summarise(result: experiment.Experiment) -> None:
     key, headline = leading(result.sample), result.headline
-    say(f"{TITLES[key]} with {', then with '.join(each.method for each in result.comparisons)}:")
+    methods = ", then with ".join(each.method for each in result.comparisons)
+    order = "best probabilities first" if result.sample.classes else "best first"
+    say(f"{TITLES[key]} with {methods} ({order}):")
     for outcome in (*headline.ranked(), headline.outcomes[BASELINE]):
         figures = (each.scores(each.outcomes[outcome.name])[key] for each in result.comparisons)
-        say("".join(f"{figure:8.3f}" for figure in figures) + f"  {outcome.name}")
-    say(" ".join(filter(None, (result.verdict.text, shuffling_caution(result.comparisons)))))
+        say("".join(f"{figure:z8.3f}" for figure in figures) + f"  {outcome.name}")
+    say(result.conclusion)

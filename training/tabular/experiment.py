@@ -7,7 +7,7 @@ from training.tabular.folds import study_folds
 from training.tabular.recipe import Fitted, Recipe
 from training.tabular.sample import Sample
 from training.tabular.tuning import tuner_for
-from training.tabular.verdict import Verdict, judge
+from training.tabular.verdict import Verdict, judge, picking_caution, shuffling_caution
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,13 @@ class Experiment:
     @property
     def sample(self) -> Sample:
         return self.headline.sample
+
+    @property
+    def conclusion(self) -> str:
+        picking = picking_caution(self.headline) if self.picked else ""
+        return " ".join(
+            filter(None, (self.verdict.text, picking, shuffling_caution(self.comparisons)))
+        )
 
 
 def run(sample: Sample, plan: Plan, named: str | None = None) -> Experiment:

@@ -10,16 +10,14 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from service.domain.columns import Floats
-from service.domain.measured.encoding import Input, features
+from service.domain.measured.encoding import features
 from training.report import Report
-from training.tabular import rules, variance
+from training.tabular import columns, rules, variance
 from training.tabular.reading import Reading
-from training.tabular.sample import Sample, input_of
+from training.tabular.sample import Sample
 from training.tabular.sections import CLASS_COLOURS, heat_map, panels, rows_section, short
-from training.tabular.verdict import SIGNIFICANT
 
-# Tukey's "far out", in interquartile ranges beyond the quartiles.
-_FAR_OUT = 3.0
+_QUARTILES = (0, 25, 50, 75, 100)
 _MOST_LISTED = 15
 _MOST_BOXES = 30
 _USABLE = "A model can be trained on this table."
@@ -27,7 +25,7 @@ _USABLE = "A model can be trained on this table."
 
 def inspection(title: str, reading: Reading, responses: tuple[str, ...] = ()) -> Report:
     """For classes, `responses` are the inputs whose variance is analysed."""
-    report, sample = Report(title), reading.sample
+    report, sample = Report(title, vector=True), reading.sample
     if obstacle := reading.obstacle():
         report.verdict(f"No model can be trained on this table as it stands. {obstacle}")
         rows_section(report, reading)
@@ -44,100 +42,63 @@ def inspection(title: str, reading: Reading, responses: tuple[str, ...] = ()) ->
     return report
 
 
-def _numbers(sample: Sample) -> list[tuple[Input, Floats]]:
-    """The columns that hold numbers, the target's among them."""
-    found = [(item, sample.columns[item.name]) for item in sample.inputs if not item.levels]
-    if not sample.classes:
-        found.append((input_of(sample.target_name, sample.target), sample.target))
-    return found
-
-
-def _labels(sample: Sample) -> dict[str, Any]:
-    """The columns that hold words."""
-    found: dict[str, Any] = {}
-    if sample.classes:
-        found[sample.target_name] = np.array(sample.classes)[sample.target]
-    if sample.studies is not None:
-        found["study"] = sample.studies
-    for item in sample.inputs:
-        if words := {level: word for word, level in item.levels.items()}:
-            found[item.name] = np.array([words[level] for level in sample.columns[item.name]])
-    return found
-
-
 def _summary(report: Report, sample: Sample) -> None:
     report.heading("Summary")
-    numbers = _numbers(sample)
-    report.table(
-        ("Column", "Distinct", "Mean", "SD", "Least", "25%", "Median", "75%", "Most"),
-        [
-            (
-                item.name,
-                len(set(values)),
-                values.mean(),
-                values.std(ddof=1),
-                *np.percentile(values, [0, 25, 50, 75, 100]),
-            )
-            for item, values in numbers
-        ],
-    )
+    numbers = columns.numbers(sample)
     if numbers:
+        report.table(
+            ("Column", "Distinct", "Mean", "SD", "Least", "25%", "Median", "75%", "Most"),
+            [
+                (
+                    name,
+                    len(set(values)),
+                    values.mean(),
+                    values.std(ddof=1),
+                    *np.percentile(values, _QUARTILES),
+                )
+                for name, values, _, _ in numbers
+            ],
+        )
         caption = "Box plots. Whiskers reach up to 1.5 interquartile ranges from the box."
         with panels(report, caption, len(numbers), height=1.2) as grid:
-            for axes, (item, values) in zip(grid, numbers, strict=True):
-                axes.boxplot(values, orientation="horizontal", widths=0.6)
-                axes.set(title=item.name, yticks=[], xscale="log" if item.logarithmic else "linear")
-    for name, labels in _labels(sample).items():
+            for axes, column in zip(grid, numbers, strict=True):
+                axes.boxplot(column.evened, orientation="horizontal", widths=0.6)
+                axes.set(xlabel=column.label, yticks=[])
+    for name, labels in columns.words(sample).items():
         counts = Counter(labels.tolist())
-        listed = "; ".join(f"{label}: {count}" for label, count in sorted(counts.items()))
-        report.paragraph(f"Rows by {name}. {listed}.")
+        listed = ", ".join(f"{label} ({count})" for label, count in sorted(counts.items()))
+        report.paragraph(f"Rows by {name}: {listed}.")
         if len(counts) <= _MOST_BOXES and numbers:
             _boxes_by(report, name, labels, numbers[:2] if sample.classes else numbers[-1:])
 
 
-def _boxes_by(report: Report, name: str, labels: Any, shown: list[tuple[Input, Floats]]) -> None:
+def _boxes_by(report: Report, name: str, labels: Any, shown: list[columns.Numbers]) -> None:
     groups = np.unique(labels).tolist()[::-1]
     with report.figure(f"Box plots by {name}.", (9, 0.9 + 0.3 * len(groups))) as figure:
         grid = figure.subplots(1, len(shown), squeeze=False, sharey=True)[0]
-        for axes, (item, values) in zip(grid, shown, strict=True):
-            axes.boxplot([values[labels == group] for group in groups], orientation="horizontal")
-            axes.set(xlabel=item.name, xscale="log" if item.logarithmic else "linear")
+        for axes, column in zip(grid, shown, strict=True):
+            axes.boxplot(
+                [column.evened[labels == each] for each in groups], orientation="horizontal"
+            )
+            axes.set_xlabel(column.label)
         grid[0].set_yticks(range(1, len(groups) + 1), short(groups))
-
-
-def suspected_outliers(sample: Sample) -> list[tuple[int, str, float, str]]:
-    """Line, column, value, and the rows that it stands out from."""
-    groups = {"all rows": np.ones(len(sample), dtype=bool)} | {
-        f"rows of {label}": sample.target == at for at, label in enumerate(sample.classes)
-    }
-    found: dict[tuple[int, str], tuple[float, str]] = {}
-    for item, values in _numbers(sample):
-        scaled = item.scaled(values)
-        for among, rows in groups.items():
-            lower, upper = np.percentile(scaled[rows], [25, 75])
-            far = np.maximum(lower - scaled, scaled - upper) > _FAR_OUT * (upper - lower)
-            # Quartiles mean little for a handful of rows, or where most hold one value.
-            if upper > lower and rows.sum() >= 10:
-                for row in np.flatnonzero(far & rows):
-                    found.setdefault((int(sample.lines[row]), item.name), (values[row], among))
-    return sorted((*place, *rest) for place, rest in found.items())
 
 
 def _outliers(report: Report, sample: Sample) -> None:
     report.heading("Suspected outliers")
-    found = suspected_outliers(sample)
+    found = columns.suspected_outliers(sample)
     report.paragraph(
-        f"Values more than {_FAR_OUT:g} interquartile ranges beyond a quartile, on the scale of "
-        f"the box plots: {len(found) or 'none'}."
+        f"Values more than {columns.FAR_OUT:g} interquartile ranges beyond a quartile, on the "
+        f"scale of the box plots: {len(found) or 'none'}."
         + (" They are kept. Check them, and mend or delete those that are mistakes." * bool(found))
     )
     if found:
         rows = [(str(line), *rest) for line, *rest in found]
-        report.table(("Line", "Column", "Value", "Unlike the other"), rows)
+        report.table(("Line", "Column", "Value", "Among"), rows)
 
 
 def _correlations(report: Report, sample: Sample) -> None:
-    frame = pd.DataFrame({item.name: values for item, values in _numbers(sample)})
+    frame = pd.DataFrame({each.name: each.values for each in columns.numbers(sample)})
     report.heading("Correlations")
     if len(frame.columns) < 2:
         report.paragraph("There is only one column of numbers.")
@@ -209,9 +170,9 @@ def _analyses(sample: Sample, responses: tuple[str, ...]) -> dict[str, list[vari
     if sample.classes:
         factors[sample.target_name] = variance.indicators(sample.target)
     return {
-        item.feature_names[0]: variance.effects(item.scaled(values), factors, blocks)
-        for item, values in _numbers(sample)
-        if item.name in (*responses, sample.target_name)
+        column.label: variance.effects(column.evened, factors, blocks)
+        for column in columns.numbers(sample)
+        if column.name in (*responses, sample.target_name)
     }
 
 
@@ -244,7 +205,7 @@ def _variance(report: Report, analyses: dict[str, list[variance.Effect]]) -> Non
 def _rules(report: Report, sample: Sample) -> None:
     report.heading("Association rules")
     found = rules.rules(sample)
-    firm = sum(rule.adjusted_p < SIGNIFICANT for rule in found)
+    firm = sum(rule.adjusted_p < variance.SIGNIFICANT for rule in found)
     report.paragraph(
         "Numbers are cut at their medians. Support is the share of all rows in which a rule holds, "
         "confidence the share of those that meet its conditions, and lift how many times likelier "

@@ -48,7 +48,8 @@ def panels(
 def short(labels: Sequence[str]) -> list[str]:
     """Users' labels, cut to fit an axis."""
     cut = _LONGEST_LABEL - 1
-    return [text if len(text) <= _LONGEST_LABEL else f"{text[:cut]}…" for text in labels]
+    printable = ("".join(sign if sign.isprintable() else " " for sign in text) for text in labels)
+    return [text if len(text) <= _LONGEST_LABEL else f"{text[:cut]}…" for text in printable]
 
 
 def heat_map(axes: Any, values: Any, labels: Sequence[str], form: str, **colours: Any) -> None:

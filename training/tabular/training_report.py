@@ -16,7 +16,6 @@ from training.tabular.reading import Reading
 from training.tabular.scores import TITLES, class_scores, confusion, leading, scores
 from training.tabular.sections import CLASS_COLOURS, heat_map, panels, rows_section, short
 from training.tabular.stored import answered
-from training.tabular.verdict import shuffling_caution
 
 _SCALES = {
     "plain": "",
@@ -31,8 +30,8 @@ def training_report(
     title: str, reading: Reading, experiment: Experiment, rivals: Mapping[str, Floats], origin: str
 ) -> Report:
     """`rivals` are other models' predictions of the same rows, by title."""
-    report = Report(title)
-    report.verdict(f"{experiment.verdict.text} {shuffling_caution(experiment.comparisons)}")
+    report = Report(title, vector=True)
+    report.verdict(experiment.conclusion)
     report.paragraph(f"Where the table came from, as stated with --origin: {origin}.")
     rows_section(report, reading)
     for comparison in experiment.comparisons:
@@ -68,7 +67,7 @@ def comparison_section(
         partly = f", on {len(known)} rows" if len(known) < len(sample) else ""
         rows.append([title + partly, *scores(sample.take(known), predicted[known]).values(), None])
     names = [TITLES[name] for name in comparison.scores(outcomes[0])]
-    report.table(["Model", *names, f"Training {TITLES[key]}"], rows)
+    report.table(["Model", *names, f"{TITLES[key]} in training"], rows)
 
 
 def model_sections(report: Report, experiment: Experiment) -> None:
@@ -101,7 +100,7 @@ def _chosen_section(report: Report, experiment: Experiment) -> None:
             own = np.flatnonzero(sample.studies == study)
             both = (held_out, headline.outcomes[BASELINE].held_out)
             rows.append([study, len(own), *(scores(sample.take(own), p[own])[key] for p in both)])
-        report.table(["Study", "Rows", f"Held-out {TITLES[key]}", "Baseline's"], rows)
+        report.table(["Study", "Rows", f"{TITLES[key]} held out", "Baseline's"], rows)
 
 
 def _scatter(report: Report, experiment: Experiment) -> None:
@@ -192,6 +191,7 @@ def _dependence_section(report: Report, experiment: Experiment) -> None:
             axes.set_prop_cycle(color=CLASS_COLOURS)
             lines = axes.plot(values, means, marker=".", linestyle="" if item.levels else "-")
             axes.set(xlabel=item.name, xscale="log" if item.logarithmic else "linear")
+            axes.locator_params("x", **{"numticks" if item.logarithmic else "nbins": 5})
             if item.levels:
                 axes.set_xticks(list(item.levels.values()), list(item.levels))
         if 0 < len(classes) <= len(CLASS_COLOURS):

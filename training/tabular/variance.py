@@ -1,5 +1,6 @@
 """Analysis of variance with two-factor interactions, on tables too small to fit all at once."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from itertools import combinations
@@ -12,8 +13,8 @@ from statsmodels.stats.multitest import multipletests
 
 from service.domain.columns import Floats
 from service.domain.measured.encoding import Input
-from training.tabular.verdict import SIGNIFICANT
 
+SIGNIFICANT = 0.05
 _FEWEST_SPARE_ROWS = 5
 
 
@@ -50,7 +51,7 @@ def effects(
     """Every main effect, and every interaction and curvature, strongest first.
 
     The model has the blocks and the main effects, and gains second-order terms for as long as one
-    is significant. Each term is then tested against that model without it.
+    is significant. Sums of squares are of type II.
     """
     further = {
         f"{first} × {second}": np.einsum("ri,rj->rij", factors[first], factors[second]).reshape(
@@ -72,13 +73,15 @@ def effects(
             return OLS(response, design).fit()
 
     def tested(names: list[str]) -> list[Effect]:
-        current = fit(model)
-        return [
-            _effect(name, current, fit([other for other in model if other != name]))
-            if name in model
-            else _effect(name, fit([*model, name]), current)
-            for name in names
-        ]
+        current, found = fit(model), []
+        for name in names:
+            if name in model:
+                rest = [other for other in model if name not in (other, *re.split(" × |²", other))]
+                found.append(_effect(name, fit([*rest, name]), fit(rest), current))
+            else:
+                larger = fit([*model, name])
+                found.append(_effect(name, larger, current, larger))
+        return found
 
     while left := [name for name in further if name not in model]:
         best = min(tested(left), key=lambda effect: np.nan_to_num(effect.p_value, nan=1))
@@ -94,13 +97,13 @@ def effects(
     ]
 
 
-def _effect(term: str, full: Any, reduced: Any) -> Effect:
-    degrees = round(reduced.df_resid - full.df_resid)
-    if degrees < 1 or full.df_resid < _FEWEST_SPARE_ROWS:
+def _effect(term: str, with_it: Any, without_it: Any, fullest: Any) -> Effect:
+    degrees = round(without_it.df_resid - with_it.df_resid)
+    if degrees < 1 or fullest.df_resid < _FEWEST_SPARE_ROWS:
         return Effect(term, 0, np.nan, np.nan, np.nan, np.nan)
-    explained = max(reduced.ssr - full.ssr, 0)
+    explained = max(without_it.ssr - with_it.ssr, 0)
     # In a table without noise, rounding errors would pass for effects.
-    noise = max(full.ssr, 1e-12 * full.centered_tss) / full.df_resid
+    noise = max(fullest.ssr, 1e-12 * fullest.centered_tss) / fullest.df_resid
     f_value = explained / degrees / noise
-    p_value = float(f_distribution.sf(f_value, degrees, full.df_resid))
-    return Effect(term, degrees, explained / full.centered_tss, f_value, p_value, np.nan)
+    p_value = float(f_distribution.sf(f_value, degrees, fullest.df_resid))
+    return Effect(term, degrees, explained / fullest.centered_tss, f_value, p_value, np.nan)

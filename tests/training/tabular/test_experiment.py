@@ -1,0 +1,132 @@
+"""Tables whose truth is known get the verdict that they deserve."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from service.domain.measured.amounts import Scale
+from service.domain.measured.tasks import MEASURED_TASKS
+from training.tabular import experiment, explaining
+from training.tabular.algorithms import algorithms
+from training.tabular.comparison import Plan
+from training.tabular.folds import shuffled_folds, study_folds
+from training.tabular.reading import read
+from training.tabular.recipe import Remedies, fitted_scale
+from training.tabular.sample import Sample, input_of
+from training.tabular.stored import Enlarger
+
+
+def run(tables, frame, task="oma-d50", names=("linear", "tree", "svr"), **choices):
+    sample = read(MEASURED_TASKS[task], tables.save(frame)).sample
+    offered = algorithms(bool(sample.classes))
+    return experiment.run(sample, Plan([offered[name] for name in ("baseline", *names)], **choices))
+
+
+def test_a_planted_effect_is_found(tables):
+    result = run(tables, tables.aggregates(120))
+    assert result.conclusion.startswith("Linear regression beats the baseline")
+    lost = explaining.permutation_importance(result.headline, result.chosen)
+    assert {name for name in lost if lost[name] > 0.02} == {"salinity_ppt", "dispersant"}
+
+
+def test_a_long_tailed_effect_is_found(tables):
+    result = run(tables, tables.spills(100), "ground-spill")
+    assert result.verdict.beats_baseline
+    assert result.recipe.scale == "share"
+
+
+def test_nothing_beats_the_baseline_on_noise(tables):
+    for rows in (40, 80, 200):
+        frame = tables.conditions(rows).assign(d50_um=tables.random.lognormal(3, 0.5, rows))
+        assert run(tables, frame).conclusion.startswith("Nothing beats the baseline")
+    frame = tables.samples(80)
+    frame["oil"] = tables.random.permutation(frame.oil)
+    result = run(tables, frame, "oil-id", ("linear", "tree"))
+    assert result.conclusion.startswith("Nothing beats the baseline")
+
+
+def test_what_only_the_study_explains_scores_well_only_when_shuffled(tables):
+    study = np.arange(160) % 10
+    frame = tables.conditions(160).assign(study=study)
+    # Each laboratory has its own oil and shaker, which give it away.
+    for name in ("oil_density_g_cm3", "shaking_rate_rpm"):
+        frame[name] = frame[name].to_numpy()[study]
+    frame["d50_um"] = tables.random.uniform(20, 120, 10)[study] + tables.random.normal(0, 3, 160)
+
+    result = run(tables, frame)
+
+    headline, shuffled = (each.scores(each.ranked()[0])["r2"] for each in result.comparisons)
+    assert shuffled > 0.9
+    assert headline < 0.3
+    assert not result.verdict.beats_baseline
+    assert "other rows of the same study" in result.conclusion
+
+
+def test_copies_of_a_row_do_not_pass_for_skill(tables):
+    frame = tables.conditions(40).assign(d50_um=tables.random.uniform(10, 90, 40))
+    assert not run(tables, frame.iloc[list(range(40)) * 4], names=("svr",)).verdict.beats_baseline
+
+
+@pytest.mark.parametrize("selection", ["forward", "backward"])
+def test_selection_keeps_the_inputs_that_matter(tables, selection):
+    frame = tables.aggregates(80).drop(columns=["oil_density_g_cm3", "shaking_rate_rpm"])
+    kept = run(tables, frame, names=("linear",), selection=selection).recipe.inputs
+    assert {"salinity_ppt", "dispersant"} <= set(kept)
+    assert len(kept) <= 4
+
+
+def test_simulated_rows_join_only_the_training_rows(tables):
+    enlarged = []
+
+    def enlarge(sample):
+        enlarged.append(Enlarger("oma-d50", 30, seed=0)(sample))
+        return enlarged[-1]
+
+    result = run(
+        tables, tables.aggregates(50), names=("linear",), remedies=Remedies(enlarge=enlarge)
+    )
+
+    assert len(result.headline.outcomes["linear+simulated"].held_out) == 50
+    for rows, (train, _) in zip(enlarged, result.headline.splits, strict=True):
+        assert len(rows) == len(train) + 30
+        assert rows.lines[rows.lines > 0].tolist() == result.sample.lines[train].tolist()
+
+
+def test_a_class_that_only_one_study_has_cannot_be_recognised_without_it(tables):
+    frame = tables.samples(60)
+    result = run(tables, frame.assign(study=frame.oil == "Maya"), "oil-id", ("linear",))
+    assert result.headline.scores(result.chosen)["accuracy"] == 0
+
+
+def sample_of(target, **more):
+    columns = {"position": np.arange(len(target), dtype=float)}
+    inputs = (input_of("position", columns["position"]),)
+    lines = np.arange(len(target))
+    return Sample(
+        columns=columns, inputs=inputs, target_name="y", target=target, lines=lines, **more
+    )
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 8)), min_size=20, max_size=60))
+def test_each_row_is_tested_once_and_no_study_is_split(rows):
+    target, studies = np.array(rows).T
+    sample = sample_of(target, classes=tuple("abcd"), studies=studies.astype(str))
+    by_study, shuffled = study_folds(sample), shuffled_folds(sample, seed=0)
+    for splits in filter(None, (by_study, shuffled)):
+        assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(rows)))
+    assert all(set(studies[train]).isdisjoint(studies[test]) for train, test in by_study)
+    per_fold = [np.bincount(target[test], minlength=4) for _, test in shuffled]
+    assert np.ptp(per_fold, axis=0).max() <= 1
+
+
+@given(
+    st.lists(st.floats(1, 1000), min_size=2, max_size=30),
+    st.sampled_from(["plain", "log"]),
+    st.booleans(),
+)
+def test_a_scale_gives_back_the_amounts_that_it_was_given(amounts, kind, fuzzy):
+    sample = sample_of(np.array(amounts))
+    scale = Scale.model_validate_json(fitted_scale(sample, kind, fuzzy).model_dump_json())
+    outputs = scale.outputs(sample.target, sample.ceiling).reshape(len(amounts), -1)
+    np.testing.assert_allclose(scale.amounts(outputs, 0, sample.ceiling), amounts, rtol=1e-4)

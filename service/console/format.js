@@ -20,6 +20,9 @@ export function quantity(value, unit, digits) {
 
 export const inUnit = (unit, digits) => (value) => quantity(value, unit, digits);
 
+export const metres = (value) =>
+  value != null && value < 0.001 ? "<1\u00a0mm" : quantity(value, "m");
+
 export function range(low, high, unit, digits) {
   if (low == null || high == null) return null;
   return (low === high ? "" : `${number(low, digits)} to `) + quantity(high, unit, digits);

@@ -49,7 +49,7 @@ export function resultPanel(task, view, onRecalculate) {
       enter("outdated", "The inputs have changed.", again);
     },
     refuse(problems) {
-      const lines = problems.map((problem) => task.sentence(problem));
+      const lines = task.sentences(problems);
       enter("refused");
       fill(content, notice("failure", [html("strong", {}, "There is no result."), ...lines]));
     },
@@ -57,10 +57,7 @@ export function resultPanel(task, view, onRecalculate) {
       const [verdict, ...others] = view.cards(reply, details);
       const assumed = reply.assumed.map((name) => task.title(name).toLowerCase());
       verdict.append(
-        notice(
-          "caution",
-          reply.warnings.map((warning) => task.sentence(warning)),
-        ) || "",
+        notice("caution", task.sentences(reply.warnings)) || "",
         html(
           "p",
           { class: "provenance" },

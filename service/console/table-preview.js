@@ -14,7 +14,7 @@ export function tablePreview(task, view, { model, results, unused_columns: unuse
   const warned = answered.filter((row) => row.warnings.length).length;
   const outputs = view.columns.map((name) => ({ name, ...view.outputs[name] }));
   const hasIds = rows.some((row) => row.id != null);
-  const sentences = (problems) => problems.map((problem) => task.sentence(problem)).join(" ");
+  const sentences = (problems) => task.sentences(problems).join(" ");
   const firstOf = (all, what) =>
     all.length > ROWS_SHOWN && note(`The first ${ROWS_SHOWN} ${what}. The download has them all.`);
 

@@ -47,11 +47,7 @@ export function tablePanel(task, view, query) {
   let current = null;
 
   const say = (text) => fill(status, html("strong", {}, current.file.name), `: ${text}`);
-  const failure = (problems) =>
-    notice(
-      "failure",
-      problems.map((problem) => task.sentence(problem)),
-    );
+  const failure = (problems) => notice("failure", task.sentences(problems));
 
   function downloads(request, summary) {
     const trouble = html("div");

@@ -36,8 +36,16 @@ class Task {
     return field === "uncertainty" ? message : this.plain(message);
   }
 
-  sentence(problem) {
-    return (problem.field ? `${this.title(problem.field)}: ` : "") + this.message(problem);
+  /** One line for each thing that is said, after the fields that it is said of. */
+  sentences(problems) {
+    const fields = new Map();
+    for (const problem of problems) {
+      const message = this.message(problem);
+      fields.set(message, [...(fields.get(message) ?? []), problem.field].filter(Boolean));
+    }
+    return [...fields].map(([message, names]) =>
+      names.length ? `${names.map((name) => this.title(name)).join(", ")}: ${message}` : message,
+    );
   }
 }
 

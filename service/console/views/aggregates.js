@@ -25,7 +25,7 @@ function sizeCard(prediction) {
     interval({ low, middle, high, ticks: ticksOver(0, high ?? middle), tickText: number }),
     facts([
       ["90% interval", bounds],
-      ["Conditions", tested ? "Within the tested range" : "Outside the tested range"],
+      ["Tested range", tested ? "Within it" : "Outside it"],
       [outputs.fate.title, outputs.fate.text(prediction.fate)],
     ]),
   );

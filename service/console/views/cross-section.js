@@ -2,20 +2,22 @@
 
 import { label, outline } from "../charts.js";
 import { svg } from "../dom.js";
-import { duration, quantity } from "../format.js";
+import { duration, metres } from "../format.js";
 
 export const SECTION_HEIGHT = 250;
 // Each layer has a fixed height, or a hand's depth of topsoil would vanish over a deep water table.
 const [SURFACE, TOPSOIL_BASE, WATER_TABLE] = [48, 74, 200];
 const OUTLINE_STEPS = 60;
+const LINE_HEIGHT = 16;
 
-const metres = (value) => quantity(value, "m");
+const topsoilBase = (inputs) => (inputs.ground_thickness_m > 0 ? TOPSOIL_BASE : WATER_TABLE);
 
-function levelOf(depth, { groundwater_depth_m: waterDepth, ground_thickness_m: thickness }) {
+function levelOf(depth, inputs) {
+  const { groundwater_depth_m: waterDepth, ground_thickness_m: thickness } = inputs;
   const topsoil = waterDepth - thickness;
   if (depth <= 0) return SURFACE;
   if (depth >= waterDepth) return WATER_TABLE;
-  if (depth < topsoil) return SURFACE + ((TOPSOIL_BASE - SURFACE) * depth) / topsoil;
+  if (depth < topsoil) return SURFACE + ((topsoilBase(inputs) - SURFACE) * depth) / topsoil;
   return TOPSOIL_BASE + ((WATER_TABLE - TOPSOIL_BASE) * (depth - topsoil)) / thickness;
 }
 
@@ -25,14 +27,16 @@ function strata(width, inputs) {
     bands: [
       band("sky", 0),
       band("topsoil", SURFACE),
-      band("subsoil", TOPSOIL_BASE),
+      band("subsoil", topsoilBase(inputs)),
       band("water", WATER_TABLE),
     ],
     names: [
       label(10, SURFACE - 9, "Surface"),
       label(10, SURFACE + 17, "Topsoil"),
-      label(10, TOPSOIL_BASE + 19, "Ground"),
-      label(10, TOPSOIL_BASE + 34, inputs.ground_type.replaceAll("_", " "), "start", "faint"),
+      inputs.ground_thickness_m > 0 && [
+        label(10, TOPSOIL_BASE + 19, "Ground"),
+        label(10, TOPSOIL_BASE + 34, inputs.ground_type.replaceAll("_", " "), "start", "faint"),
+      ],
       label(10, WATER_TABLE + 23, "Groundwater"),
       label(10, WATER_TABLE + 38, `at ${metres(inputs.groundwater_depth_m)}`, "start", "faint"),
     ],
@@ -50,9 +54,12 @@ function soakedOil(centre, radius, inputs, { depth_max_m: deepest, depth_mean_m:
 }
 
 function oilOnWater(centre, lens, width, layers) {
-  const plume = Math.min((lens * layers.plume_distance_m) / layers.lens_radius_m, width);
+  const length = lens + Math.min((lens * layers.plume_distance_m) / layers.lens_radius_m, width);
   return [
-    svg("rect", { class: "plume", x: centre, y: WATER_TABLE, width: plume, height: 18, rx: 9 }),
+    svg("path", {
+      class: "plume",
+      d: `M${centre - lens} ${WATER_TABLE}c0 20 ${length} 20 ${length} 0z`,
+    }),
     svg("ellipse", { class: "oil", cx: centre, cy: WATER_TABLE, rx: Math.max(lens, 4), ry: 5 }),
     label(width - 10, WATER_TABLE + 23, `floating oil to ${metres(layers.lens_radius_m)}`, "end"),
     label(
@@ -64,7 +71,7 @@ function oilOnWater(centre, lens, width, layers) {
   ];
 }
 
-/** `badCaseDepth` is the depth that one case in twenty passes, or null. */
+/** `badCaseDepth` is the depth that at most one case in twenty passes, or null. */
 export function crossSection(width, inputs, layers, badCaseDepth) {
   const centre = width * 0.5;
   const scale = (width * 0.26) / Math.max(layers.radius_m, layers.lens_radius_m);
@@ -75,7 +82,9 @@ export function crossSection(width, inputs, layers, badCaseDepth) {
     label(width - 10, textLevel, `${text} ${metres(depth)}`, "end", "haloed"),
   ];
   const badLevel = badCaseDepth == null ? Infinity : levelOf(badCaseDepth, inputs);
-  const frontText = Math.min(levelOf(layers.depth_max_m, inputs), badLevel - 16) - 6;
+  // Each label stands on its line, unless that would crowd the other or the surface.
+  const onItsLine = Math.min(levelOf(layers.depth_max_m, inputs), badLevel - LINE_HEIGHT) - 6;
+  const frontText = Math.max(onItsLine, TOPSOIL_BASE + LINE_HEIGHT);
   return {
     description:
       `Cross-section after ${duration(layers.time_days)}: oil reaches ${metres(layers.depth_max_m)} deep, ` +
@@ -97,7 +106,12 @@ export function crossSection(width, inputs, layers, badCaseDepth) {
       depthLine(layers.depth_max_m, "deepest", "rule", frontText),
       badCaseDepth != null && [
         svg("path", { class: "bad-case", d: `M${centre} ${SURFACE}V${badLevel}` }),
-        depthLine(badCaseDepth, "bad case", "bad-case", badLevel - 6),
+        depthLine(
+          badCaseDepth,
+          "bad case",
+          "bad-case",
+          Math.max(badLevel - 6, frontText + LINE_HEIGHT),
+        ),
       ],
       names,
     ],

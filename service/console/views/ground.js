@@ -3,7 +3,7 @@
 import { fetchFile, fetchJson, problemsOf } from "../api.js";
 import { card, disclosure, facts, headline, note, notice } from "../blocks.js";
 import { button, fill, html, saveFile } from "../dom.js";
-import { chance, duration, inUnit, range, share, words } from "../format.js";
+import { chance, duration, inUnit, metres, range, share, words } from "../format.js";
 import { layersCard } from "./layers.js";
 import { timesAround } from "./time-course.js";
 
@@ -21,8 +21,9 @@ const outputs = {
     tickText: share,
   },
   groundwater_mass_kg: { title: "Expected mass in groundwater", text: kilograms },
+  groundwater_mass_p05_kg: { title: "Mass in a mild case", text: kilograms },
   groundwater_mass_p95_kg: { title: "Mass in a bad case", text: kilograms },
-  depth_p95_m: { title: "Depth in a bad case", text: inUnit("m") },
+  depth_p95_m: { title: "Depth in a bad case", text: metres },
   risk_class: { title: "Risk", text: (risk) => risk && words(risk) },
 };
 
@@ -51,14 +52,14 @@ function verdictCard({ prediction, inputs }) {
     risk && riskScale(risk),
     facts([
       [`Chance within ${time}`, chance(prediction.groundwater_probability_by_time)],
-      ["Expected mass in the end", probability != null && kilograms(mass)],
+      ["Expected final mass", probability != null && kilograms(mass)],
       least == null
         ? ["Mass in a bad case", kilograms(most)]
         : ["90% interval", range(least, most, "kg")],
       [`Bad-case depth at ${time}`, outputs.depth_p95_m.text(prediction.depth_p95_m)],
     ]),
     note(
-      least == null && most != null && "One case in twenty is worse than the bad case. ",
+      least == null && most != null && "At most one case in twenty is worse than the bad case. ",
       "Dissolved oil is not counted, so no figure here rules out pollution.",
     ),
   );

@@ -3,7 +3,7 @@
 import { card, facts, note } from "../blocks.js";
 import { bars, drawing } from "../charts.js";
 import { fill, html } from "../dom.js";
-import { duration, quantity, share } from "../format.js";
+import { duration, metres, quantity, share } from "../format.js";
 import { crossSection, SECTION_HEIGHT } from "./cross-section.js";
 import { COURSE_HEIGHT, PLACES, timeCourse } from "./time-course.js";
 
@@ -32,7 +32,7 @@ const measures = (layers) =>
       "Arrival in this run",
       layers.arrival_days == null ? "Not in 100 years" : duration(layers.arrival_days),
     ],
-    ["Mean depth", quantity(layers.depth_mean_m, "m")],
+    ["Mean depth", metres(layers.depth_mean_m)],
     ["Oil in the ground", quantity(layers.ground_concentration_mg_kg, "mg/kg")],
   ]);
 

@@ -91,7 +91,7 @@ function freshCard(prediction) {
     .map((to, place) => ({ from: ticks[place], to, label: `Group ${4 - place}` }));
   return card(
     "The oil when it was fresh",
-    headline(outputs.fresh_api_gravity.text(middle), "before it weathered, whichever oil it is"),
+    headline(outputs.fresh_api_gravity.text(middle), "before it weathered"),
     interval({ low, middle, high, ticks, tickText: number, zones }),
     facts([
       ["90% interval", range(low, high, "°API")],

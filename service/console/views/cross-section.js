@@ -58,7 +58,7 @@ function oilOnWater(centre, lens, width, layers) {
   return [
     svg("path", {
       class: "plume",
-      d: `M${centre - lens} ${WATER_TABLE}c0 20 ${length} 20 ${length} 0z`,
+      d: `M${centre - lens} ${WATER_TABLE}c0 14 ${length} 14 ${length} 0z`,
     }),
     svg("ellipse", { class: "oil", cx: centre, cy: WATER_TABLE, rx: Math.max(lens, 4), ry: 5 }),
     label(width - 10, WATER_TABLE + 23, `floating oil to ${metres(layers.lens_radius_m)}`, "end"),

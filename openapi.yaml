@@ -1634,16 +1634,16 @@ components:
           x-least-certain: true
         time_days:
           title: Time
-          description: 'Since the spill. Default: 10 day.'
+          description: 'Since the spill. Default: 10 days.'
           anyOf:
           - type: number
             minimum: 0
             maximum: 36525.0
           - type: string
             description: A number and its unit.
-          x-unit: day
+          x-unit: days
           x-units:
-          - day
+          - days
           - h
           - min
           - weeks

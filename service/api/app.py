@@ -13,8 +13,9 @@ from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from model_store.store import Store
 from service.api.errors import routing_error
@@ -117,13 +118,22 @@ def _prediction_routes(predictions: Predictions) -> list[APIRoute]:
     return routes
 
 
+class _RevalidatedFiles(StaticFiles):
+    """Otherwise a browser may mix cached and new modules after an upgrade."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
 def _add_console(app: FastAPI) -> None:
     @app.get("/", include_in_schema=False)
     async def console() -> FileResponse:
-        headers = {"Content-Security-Policy": _CONSOLE_POLICY}
+        headers = {"Content-Security-Policy": _CONSOLE_POLICY, "Cache-Control": "no-cache"}
         return FileResponse(_CONSOLE / "index.html", headers=headers)
 
-    app.mount("/console", StaticFiles(directory=_CONSOLE))
+    app.mount("/console", _RevalidatedFiles(directory=_CONSOLE))
 
 
 def _complete_openapi(app: FastAPI) -> None:

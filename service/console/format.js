@@ -14,7 +14,7 @@ export function number(value, digits = 3) {
 
 export function quantity(value, unit, digits) {
   if (value == null) return null;
-  const name = unit === "day" && value !== 1 ? "days" : unit;
+  const name = unit === "days" && value === 1 ? "day" : unit;
   return [number(value, digits), name].filter(Boolean).join("\u00a0");
 }
 

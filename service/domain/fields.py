@@ -102,9 +102,10 @@ class Quantity(Field):
         converted, needs, _ = self.converted(number, spelling)
         if needs is not Needs.DENSITY and not self.holds(converted):
             came = self.with_unit(converted)
-            if spelling:
+            is_own_unit = converted == float(f"{number:.12g}")
+            if not is_own_unit:
                 came = f"{number:g} {spelling}" + ("" if math.isnan(converted) else f" ({came})")
-            cause = "" if spelling else self._likely_unit(number)
+            cause = self._likely_unit(number) if is_own_unit else ""
             raise refusal(None, "out_of_range", self.out_of_range(came, converted, cause))
         return Reading(converted, needs)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from adios_db.computation.gnome_oil import make_gnome_oil
+from adios_db.computation.physical_properties import get_distillation_cuts
 
 from service.domain.columns import Floats
 from service.domain.oil_id.physics import OIL_EXPANSION_KG_M3_K
@@ -68,7 +69,7 @@ def oil_from_record(record: Record) -> Oil:
     # ADIOS has no threshold for a crude denser than its correlations; such oils do not emulsify.
     threshold = float(np.nan_to_num(figures["bullwinkle_fraction"], nan=1.0))
     if not np.isfinite(components).all() or components[:, 0].min() < -1e-9:
-        raise UnusableRecordError("its distillation cuts do not rise with temperature")
+        raise UnusableRecordError("its distillation cuts are out of order")
     return Oil(
         code=record.oil_id,
         name=record.metadata.name or record.oil_id,
@@ -153,6 +154,9 @@ def _require_fresh_figures(record: Record) -> None:
         for cut in cuts
     ):
         raise UnusableRecordError("a distillation cut lacks its fraction or its temperature")
+    curve = get_distillation_cuts(record)
+    if curve and curve[-1][1] <= curve[0][1]:
+        raise UnusableRecordError("its distillation cuts do not rise with temperature")
 
 
 def _require_plausible(

@@ -3,26 +3,27 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import log_softmax, logsumexp
 
 from service.domain.columns import Columns, Floats
-from service.domain.oil_id.result import shortlist_lengths
 from training.oil_id.identifier import TreeOdds, log_odds
-from training.oil_id.network import Matrix
+from training.oil_id.network import Matrix, Network
 
 # The shares of true samples that may be turned away, in the origin where most are. The first is
 # for the catalogue as a whole; the second is for a sample whose only suspect is its own oil.
-_FIELD_MISSES = (0.015, 0.012)
+_FIELD_MISSES = (0.015, 0.01)
 _EXACT_MISSES = (0.002, 0.005)
-# Those turned away have no shortlist, so this aims a little above nine in ten.
-_SHORTLIST_COVERAGE = 0.92
-_SHORTLIST_MASSES = np.arange(0.85, 1, 0.005)
+# In every origin, and counting those turned away as missed.
+_SHORTLIST_COVERAGE = 0.9
+_MARGIN = 0.005
+_ROWS_AT_ONCE = 4000
 # With fewer samples of an oil than this, its threshold leans on the whole catalogue's.
 _SAMPLES_TO_TRUST = 300
 
 
-def calibrated_trees(classifier: Any, features: Matrix, oil: Any) -> TreeOdds:
+def calibrated_trees(classifier: Any, features: Matrix, oil: NDArray[np.intp]) -> TreeOdds:
     """With the floor and the sharpness that give these held-out rows the least log loss."""
     probabilities = classifier.predict_proba(features)
 
@@ -35,34 +36,41 @@ def calibrated_trees(classifier: Any, features: Matrix, oil: Any) -> TreeOdds:
     return TreeOdds(classifier, floor, sharpness, features[:300])
 
 
-def thresholds(odds: Floats, samples: Columns, exact: bool) -> dict[str, Any]:
-    """The task's calibration, from the log odds of held-out samples."""
+def thresholds(
+    odds: Network | TreeOdds, features: Matrix, samples: Columns, exact: bool
+) -> dict[str, Any]:
+    """The task's calibration, from held-out samples and their features."""
     oil, origin = samples["oil"], samples["origin"]
+    pieces = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(oil), _ROWS_AT_ONCE)]
+    evidence, own, ahead = np.hstack(
+        [_standing(odds.predict(features[rows]), oil[rows]) for rows in pieces]
+    )
     origins = [origin == each for each in np.unique(origin)]
     catalogue_misses, suspect_misses = _EXACT_MISSES if exact else _FIELD_MISSES
-    evidence = logsumexp(odds, axis=1)
     catalogue_threshold = min(_below(evidence[rows], catalogue_misses) for rows in origins)
 
-    own = odds[np.arange(len(oil)), oil]
-    pooled = min(_below(own[rows], suspect_misses) for rows in origins)
-    suspect_thresholds = [
-        min(_below(own[rows & (oil == index)], suspect_misses) for rows in origins)
-        if len(oil) >= _SAMPLES_TO_TRUST * odds.shape[1] * len(origins)
-        else pooled
-        for index in range(odds.shape[1])
-    ]
+    def suspect_threshold(of_oil: NDArray[np.bool_]) -> float:
+        groups = [own[rows & of_oil] for rows in origins]
+        if min(map(len, groups)) < _SAMPLES_TO_TRUST:
+            groups = [own[rows] for rows in origins]
+        return min(_below(group, suspect_misses) for group in groups)
 
-    ranked = -np.sort(-softmax(odds, axis=1))
-    rank = (odds > own[:, None]).sum(axis=1)
-    for mass in _SHORTLIST_MASSES:
-        held = (rank < shortlist_lengths(ranked, mass)) & (evidence > catalogue_threshold)
-        if min(held[rows].mean() for rows in origins) >= _SHORTLIST_COVERAGE:
-            break
+    # A shortlist holds the true oil if the likelier oils have not yet filled its mass.
+    ahead[evidence <= catalogue_threshold] = 1
+    mass = max(np.quantile(ahead[rows], _SHORTLIST_COVERAGE) for rows in origins)
     return {
         "catalogue_threshold": catalogue_threshold,
-        "suspect_thresholds": suspect_thresholds,
-        "shortlist_mass": round(float(mass), 3),
+        "suspect_thresholds": [suspect_threshold(oil == index) for index in np.unique(oil)],
+        "shortlist_mass": round(float(np.clip(mass + _MARGIN, _SHORTLIST_COVERAGE, 0.995)), 3),
     }
+
+
+def _standing(odds: Floats, oil: NDArray[np.intp]) -> Floats:
+    """The log odds of the catalogue and of the true oil, and the probability ranked above it."""
+    own = odds[np.arange(len(oil)), oil]
+    evidence = logsumexp(odds, axis=1)
+    ahead = (np.exp(odds - evidence[:, None]) * (odds > own[:, None])).sum(axis=1)
+    return np.array([evidence, own, ahead])
 
 
 def _below(values: Floats, share: float) -> float:

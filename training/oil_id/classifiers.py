@@ -27,8 +27,8 @@ class Recipe:
 
 
 RECIPES = {
-    "network": Recipe("A neural network", 1_500_000, widths=(64, 64, 64), steps=30_000),
-    "exact": Recipe("A neural network", 2_500_000, exact=True, widths=(96,) * 4, steps=100_000),
+    "network": Recipe("A neural network", 1_500_000, widths=(64, 64, 64), steps=20_000),
+    "exact": Recipe("A neural network", 3_000_000, exact=True, widths=(80,) * 5, steps=100_000),
     "rf": Recipe("A random forest", 150_000),
     "et": Recipe("Extra trees", 300_000),
     "hgb": Recipe("Histogram gradient boosting", 200_000),
@@ -40,7 +40,7 @@ def fit_odds_network(
 ) -> Network:
     classes = int(labels.max()) + 1
     widths, steps = [*recipe.widths, classes], int(effort * recipe.steps)
-    network = fit_network(features, labels, cross_entropy_gradient, widths, steps, seed, 1.2e-2)
+    network = fit_network(features, labels, cross_entropy_gradient, widths, steps, seed, 1e-2)
     network.layers[-1] = (network.layers[-1] @ against_decoys(classes)).astype(np.float32)
     return network
 

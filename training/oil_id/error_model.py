@@ -76,6 +76,7 @@ def fresh_figures(oils: Sequence[Oil], index: NDArray[np.intp], temperature_c: F
         for oil in oils
     ]
     pour_point = np.array(pour_points)[index]
+    volatiles = (fractions * (boiling_points < 560)).sum(axis=0)[index]
     return {
         "density": by_oil(Oil.density, oils, index, temperature),
         "log_viscosity": by_oil(Oil.measured_log_viscosity, oils, index, temperature),
@@ -89,9 +90,18 @@ def fresh_figures(oils: Sequence[Oil], index: NDArray[np.intp], temperature_c: F
         "gelling": np.tanh((pour_point + 10 - temperature_c) / 15),
         "kelvins_from_measurement": by_oil(Oil.kelvins_from_measurement, oils, index, temperature),
         "log_naphtha": np.log(0.03 + (fractions * (boiling_points < 480)).sum(axis=0))[index],
-        "log_volatiles": np.log(0.05 + (fractions * (boiling_points < 560)).sum(axis=0))[index],
+        "volatiles": volatiles,
+        "log_volatiles": np.log(0.05 + volatiles),
         "component_fractions": fractions[:, index],
         "component_densities": densities[:, index],
+    }
+
+
+def shifted(fresh: Columns, density: Floats, log_viscosity: Floats) -> Columns:
+    """The figures of a cargo that is this much denser and thicker than its record."""
+    return fresh | {
+        "density": fresh["density"] + density,
+        "log_viscosity": fresh["log_viscosity"] + log_viscosity,
     }
 
 

@@ -7,19 +7,20 @@ import numpy as np
 from numpy.random import Generator
 
 from service.domain.columns import Columns, Floats, take
-from service.domain.oil_id.physics import api_gravity
+from service.domain.oil_id.physics import ZERO_CELSIUS_K, api_gravity
 from training.oil_id.error_model import ErrorModel
 from training.oil_id.library import LibraryOil, lab_reports
 from training.oil_id.network import Network, fit_network, pinball_gradient
+from training.oil_id.oils import STANDARD_TEMPERATURE_K, Oil, by_oil
 from training.oil_id.reporting import decoys, feature_matrix
 from training.oil_id.samples import draw_samples, joined
 
-# A little wider than 5% and 95%, since new oils scatter more than those that were learned from.
-LEVELS = (0.04, 0.5, 0.96)
+LEVELS = (0.05, 0.5, 0.95)
 _WIDTHS = (48, 48, 48)
-_SIMULATED_ROWS, _MEASURED_ROWS, _DECOY_ROWS = 400_000, 130_000, 12_000
-_STEPS = 8000
-_FRESH_SHARE_OF_MEASURED = 0.12
+_SIMULATED_ROWS, _MEASURED_ROWS, _DECOY_ROWS = 400_000, 190_000, 12_000
+_STEPS = 4000
+_FRESH_SHARE_OF_MEASURED = 0.06
+_BLUR_KG_M3, _BLUR_LOG_VISCOSITY, _BLUR_K = 13, 0.55, 5
 _DEGREES_PER_OUTPUT = 10
 
 
@@ -28,10 +29,11 @@ def fit_gravity_loss(
 ) -> Network:
     """`effort` scales the rows and the steps."""
     random = np.random.default_rng([seed, 0])
-    usable = [(one.oil, one.api_gravity) for one in library if one.oil]
-    oils, gravities = zip(*usable, strict=True)
+    oils = [one.oil for one in library if one.oil]
     simulated = draw_samples(oils, errors, int(effort * _SIMULATED_ROWS), [seed, 1])
-    simulated["fresh_api_gravity"] = np.array(gravities)[simulated["oil"]]
+    standard = np.full(len(simulated["oil"]), STANDARD_TEMPERATURE_K)
+    fresh_density = by_oil(Oil.density, oils, simulated["oil"], standard) + simulated["cargo_shift"]
+    simulated["fresh_api_gravity"] = api_gravity(fresh_density, standard - ZERO_CELSIUS_K)
     measured = _measured(library, int(effort * _MEASURED_ROWS), random)
     # Nothing is known of a liquid unlike any oil, so its interval should be wide.
     unknown = decoys(simulated, int(effort * _DECOY_ROWS), random)
@@ -66,12 +68,12 @@ def _measured(library: Sequence[LibraryOil], rows: int, random: Generator) -> Co
     )
     copies = take(reports, random.choice(len(chance), rows, p=chance))
     gravity = _gravity(copies)
-    temperature = (copies["measurement_temperature_c"] + random.normal(0, BLUR[2], rows)).clip(
+    temperature = (copies["measurement_temperature_c"] + random.normal(0, _BLUR_K, rows)).clip(
         -5, 60
     )
     copies |= {
-        "density_kg_m3": copies["density_kg_m3"] + random.normal(0, BLUR[0], rows),
-        "viscosity_cst": copies["viscosity_cst"] * random.lognormal(0, BLUR[1], rows),
+        "density_kg_m3": copies["density_kg_m3"] + random.normal(0, _BLUR_KG_M3, rows),
+        "viscosity_cst": copies["viscosity_cst"] * random.lognormal(0, _BLUR_LOG_VISCOSITY, rows),
         "measurement_temperature_c": temperature,
         "water_temperature_c": np.where(
             random.random(rows) < 0.8, temperature.clip(-2, 35), random.uniform(-2, 35, rows)
@@ -80,6 +82,3 @@ def _measured(library: Sequence[LibraryOil], rows: int, random: Generator) -> Co
     }
     copies["fresh_api_gravity"] += _gravity(copies) - gravity
     return copies
-
-
-BLUR = [10, 0.45, 4]

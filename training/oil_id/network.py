@@ -16,7 +16,7 @@ Matrix = NDArray[np.float32]
 # From a batch's outputs and targets to the loss's gradient. It may overwrite the outputs.
 LossGradient = Callable[[Matrix, NDArray[Any]], Matrix]
 
-_BATCH_ROWS = 512
+_BATCH_ROWS = 1024
 _STEPS_BETWEEN_BASES = 40
 # A side wider than this, such as the outputs for a huge catalogue, keeps its own axes.
 _WIDEST_ROTATED = 300

@@ -10,7 +10,8 @@ from scipy.optimize import minimize
 from service.domain.columns import Floats
 
 _DEGREES_OF_FREEDOM = 5
-_LEVELS = np.array([0.003, 0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99, 0.997])
+# The outer per cent on each side is mostly slips in the records, so no draw goes beyond it.
+_LEVELS = np.array([0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99])
 # Residuals of the oils that a relation was fitted to are smaller than those of new oils.
 _ALLOWANCE_FOR_NEW_OILS = 1.1
 

@@ -11,7 +11,7 @@ from service.domain.columns import Columns, Floats, take
 from service.domain.oil_id.features import features
 from service.domain.oil_id.inputs import DENSITY_LIMITS_KG_M3, VISCOSITY_LIMITS_CST
 from service.domain.oil_id.task import OIL_ID
-from training.oil_id.drawing import log_uniform, one_of
+from training.oil_id.drawing import log_uniform
 from training.oil_id.network import Matrix
 
 _DENSITIES = ("density_kg_m3", "earlier_density_kg_m3")
@@ -67,17 +67,29 @@ def decoys(samples: Columns, rows: int, random: Generator) -> Columns:
     Telling an oil from these is what shows whether a sample fits that oil at all.
     """
     like = take(samples, random.integers(len(samples["density_kg_m3"]), size=rows))
-    anywhere = random.random(rows) < 0.5
-    density = np.where(
-        anywhere,
-        random.uniform(*DENSITY_LIMITS_KG_M3, rows),
-        like["density_kg_m3"] + random.normal(0, 70, rows),
+    # One kind may be anything, one is near a true sample, and one is an ordinary water-free oil,
+    # whose ln ln viscosity rises along a line in density, from gasoline to bitumen.
+    kind = random.choice(3, rows, p=(0.35, 0.35, 0.3))
+    ordinary_density = random.uniform(680, 1040, rows)
+    warming = like["measurement_temperature_c"] - 15
+    thickness = 0.69 + 0.0069 * (ordinary_density - 720) - 0.002 * warming
+    density = np.choose(
+        kind,
+        [
+            random.uniform(*DENSITY_LIMITS_KG_M3, rows),
+            like["density_kg_m3"] + random.normal(0, 70, rows),
+            ordinary_density,
+        ],
     )
-    viscosity = np.where(
-        anywhere,
-        log_uniform(random, *VISCOSITY_LIMITS_CST, rows),
-        like["viscosity_cst"] * random.lognormal(0, 4, rows),
+    viscosity = np.choose(
+        kind,
+        [
+            log_uniform(random, *VISCOSITY_LIMITS_CST, rows),
+            like["viscosity_cst"] * random.lognormal(0, 4, rows),
+            np.exp(np.exp(random.normal(thickness, 0.12)) - 2.5),
+        ],
     )
+    wet = (kind != 2) & (random.random(rows) < 0.7)
     # The earlier sample mostly moves along, so that it does not give the decoy away.
     astray = random.standard_normal((2, rows)) * (random.random(rows) < 0.15)
     return _within_limits(
@@ -89,8 +101,7 @@ def decoys(samples: Columns, rows: int, random: Generator) -> Columns:
             + (density - like["density_kg_m3"] + 60 * astray[0]),
             "earlier_viscosity_cst": like["earlier_viscosity_cst"]
             * (viscosity / like["viscosity_cst"] * np.exp(3 * astray[1])),
-            "water_fraction": like["water_fraction"]
-            * one_of(random, (0.3, 0), (0.7, np.ones(rows))),
+            "water_fraction": like["water_fraction"] * wet,
         }
     )
 

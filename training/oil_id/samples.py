@@ -13,11 +13,12 @@ from service.domain.columns import Columns, Floats, take
 from service.domain.oil_id.features import TRAINED
 from service.domain.oil_id.physics import seawater_density
 from training.oil_id.drawing import log_uniform, one_of
-from training.oil_id.error_model import ErrorModel, fresh_figures
+from training.oil_id.error_model import ErrorModel, fresh_figures, shifted
 from training.oil_id.oils import Oil, by_oil, kelvin
 from training.oil_id.reporting import FIELD, SIMULATOR, inputs, reported
 from training.oil_id.weathering import (
     LAST_STEP,
+    LEAST_AFLOAT,
     STEPS_PER_HOUR,
     Departures,
     History,
@@ -28,8 +29,6 @@ from training.oil_id.weathering import (
 SAMPLES_PER_RUN = 12
 _RUNS_PER_CHUNK = 1500
 VOLUMES_M3 = (1.0, 50_000.0)
-# A slick with less than this share of its oil afloat cannot be sampled.
-_LEAST_AFLOAT = 1e-4
 
 
 class Origin(IntEnum):
@@ -40,7 +39,7 @@ class Origin(IntEnum):
     LABORATORY = 2  # water-free oil, fresh or partly evaporated, with those departures
 
 
-_FIELD_MIX = (Origin.SIMULATOR, Origin.SEA, Origin.LABORATORY)
+_FIELD_MIX = (Origin.SIMULATOR, *[Origin.SEA, Origin.LABORATORY] * 2)
 _OTHER_CARGO_SHARE = 0.5
 
 
@@ -64,7 +63,8 @@ class _Sampling:
 def draw_samples(
     oils: Sequence[Oil], errors: ErrorModel | None, rows: int, seed: Sequence[int]
 ) -> Columns:
-    """About `rows` samples: the task's inputs, and each one's `oil` index and `origin`.
+    """About `rows` samples: the task's inputs, and each one's `oil` index, its `origin`, and in
+    `cargo_shift` how much denser its cargo was than the record.
 
     Without an error model they are the simulator's exact output. Another seed gives other runs.
     """
@@ -72,9 +72,8 @@ def draw_samples(
     runs_each = -(-rows // (SAMPLES_PER_RUN * len(origins)))
     chunks_each = -(-runs_each // _RUNS_PER_CHUNK)
     chunks = Parallel()(
-        delayed(_chunk)(oils, errors, origin, runs_each // chunks_each, [*seed, origin, chunk])
-        for chunk in range(chunks_each)
-        for origin in origins
+        delayed(_chunk)(oils, errors, origin, runs_each // chunks_each, [*seed, chunk])
+        for chunk, origin in enumerate(origins * chunks_each)
     )
     return joined(chunks)
 
@@ -117,6 +116,7 @@ def _chunk(
     else:
         samples = _from_laboratory(oils, errors, runs * SAMPLES_PER_RUN, random)
     samples["origin"] = np.full(len(samples["oil"]), origin)
+    samples.setdefault("cargo_shift", np.zeros(len(samples["oil"])))
     return reported(samples, FIELD if errors else SIMULATOR, random)
 
 
@@ -150,7 +150,8 @@ def _from_sea(oils: Sequence[Oil], errors: ErrorModel, runs: int, random: Genera
     rows = len(sampling.run)
     fresh = fresh_figures(oils, sampling.oil, sampling.temperature_c)
     evaporated = sampling.of(history.evaporated_fraction)
-    density, log_viscosity = _real_oil(fresh, evaporated, errors, random)
+    cargo = _cargo(fresh, errors, random)
+    density, log_viscosity = _evaporated(cargo, evaporated, errors, random)
     # Some samples have their water removed before they are measured.
     water = sampling.of(history.water_fraction) * (random.random(rows) > 0.1)
     log_viscosity += errors.thickened(log_viscosity, water, random.random(rows))
@@ -159,7 +160,8 @@ def _from_sea(oils: Sequence[Oil], errors: ErrorModel, runs: int, random: Genera
         random, (0.9, random.normal(0, 1.2, rows)), (0.1, random.uniform(0, 26, rows))
     )
     water_density = seawater_density(sampling.temperature_c) - freshening
-    return _emulsion(sampling, density, log_viscosity, water, water_density)
+    samples = _emulsion(sampling, density, log_viscosity, water, water_density)
+    return samples | {"cargo_shift": cargo["density"] - fresh["density"]}
 
 
 def _from_laboratory(
@@ -176,9 +178,12 @@ def _from_laboratory(
     fresh = fresh_figures(oils, scenarios.oil, conditions["measurement_temperature_c"])
     usual = np.exp(errors.laboratory_evaporation.at(fresh, random.random(rows)))
     share = one_of(random, (0.15, 0.0), (0.1, random.random(rows)), (0.75, 1.0))
-    (density,), (log_viscosity,) = _real_oil(fresh, (usual * share)[None], errors, random)
+    evaporated = np.minimum(usual, fresh["volatiles"]) * share
+    cargo = _cargo(fresh, errors, random)
+    (density,), (log_viscosity,) = _evaporated(cargo, evaporated[None], errors, random)
     return inputs(
         oil=scenarios.oil,
+        cargo_shift=cargo["density"] - fresh["density"],
         density_kg_m3=density,
         viscosity_cst=np.exp(np.minimum(log_viscosity, 30)),
         water_fraction=np.zeros(rows),
@@ -186,20 +191,27 @@ def _from_laboratory(
     )
 
 
-def _real_oil(
-    fresh: Columns, evaporated: Floats, errors: ErrorModel, random: Generator
-) -> tuple[Floats, Floats]:
-    """Density and ln viscosity of water-free oil, for each row of evaporated fractions."""
-    rows = evaporated.shape[1]
+def _cargo(fresh: Columns, errors: ErrorModel, random: Generator) -> Columns:
+    """The figures of the oil that was really spilled, which may not be the recorded cargo."""
+    rows = len(fresh["density"])
     density_shift, viscosity_shift = errors.other_cargo(fresh, random.random((2, rows)))
     # The recorded cargo itself is unsure only where its viscosity has to be extrapolated.
     other = random.random(rows) < _OTHER_CARGO_SHARE
     extrapolated = np.minimum(0.15 + fresh["kelvins_from_measurement"] / 25, 1)
-    density = fresh["density"] + density_shift * np.where(other, 1, 0.1)
-    log_viscosity = fresh["log_viscosity"] + viscosity_shift * np.where(other, 1, extrapolated)
-    levels = random.random((2, rows))
-    rises = np.array([errors.evaporated(fresh, fraction, levels) for fraction in evaporated])
-    return density + rises[:, 0], log_viscosity + rises[:, 1]
+    return shifted(
+        fresh,
+        density_shift * np.where(other, 1, 0.1),
+        viscosity_shift * np.where(other, 1, extrapolated),
+    )
+
+
+def _evaporated(
+    cargo: Columns, evaporated: Floats, errors: ErrorModel, random: Generator
+) -> tuple[Floats, Floats]:
+    """Density and ln viscosity of water-free oil, for each row of evaporated fractions."""
+    levels = random.random((2, evaporated.shape[1]))
+    rises = np.array([errors.evaporated(cargo, fraction, levels) for fraction in evaporated])
+    return cargo["density"] + rises[:, 0], cargo["log_viscosity"] + rises[:, 1]
 
 
 def _departures(oils: Sequence[Oil], scenarios: Scenarios, random: Generator) -> Departures:
@@ -226,7 +238,7 @@ def _departures(oils: Sequence[Oil], scenarios: Scenarios, random: Generator) ->
 def _sampling(scenarios: Scenarios, history: History, random: Generator) -> _Sampling:
     run = np.arange(len(scenarios.oil)).repeat(SAMPLES_PER_RUN)
     rows = len(run)
-    steps_afloat = (history.floating_fraction > _LEAST_AFLOAT).sum(axis=0)[run]
+    steps_afloat = (history.floating_fraction > LEAST_AFLOAT).sum(axis=0)[run]
     # The first hours change fastest, so they are sampled more often.
     moment = random.random(rows)
     step = one_of(random, (0.8, steps_afloat * moment), (0.2, (steps_afloat + 1.0) ** moment - 1))

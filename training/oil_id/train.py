@@ -26,7 +26,7 @@ from training.progress import say, track
 
 _QUICK_EFFORT = 0.02
 _DECOY_SHARE = 0.1
-_HELD_OUT_ROWS = 60_000
+_HELD_OUT_ROWS = 120_000
 # A tree ensemble's file and training time grow with the number of oils.
 _MOST_OILS_FOR_TREES = 50
 _TRAINING, _CALIBRATION, _SCORING, _DECOYS = range(4)
@@ -74,7 +74,7 @@ def train_one(
 
     def draw(purpose: int, rows: float) -> Columns:
         # However quick the run, every oil needs some slicks of each origin.
-        enough = int(max(rows, 72 * len(oils), 6000))
+        enough = int(max(rows, 120 * len(oils), 6000))
         return draw_samples(oils, None if recipe.exact else fit.errors, enough, [seed, purpose])
 
     seen = draw(_TRAINING, effort * recipe.rows)
@@ -92,7 +92,7 @@ def train_one(
     else:
         classifier = tree_classifier(algorithm, effort, seed).fit(features, labels)
         odds = calibrated_trees(classifier, held_out_features, held_out["oil"])
-    calibration = thresholds(odds.predict(held_out_features), held_out, recipe.exact)
+    calibration = thresholds(odds, held_out_features, held_out, recipe.exact)
 
     unscored = Trained(
         _card(algorithm, recipe, oils, calibration),
@@ -100,7 +100,7 @@ def train_one(
         features[random.integers(len(features), size=600)],
         fingerprint(features, labels),
     )
-    scores = _scores(unscored, draw(_SCORING, effort * _HELD_OUT_ROWS / 2), recipe)
+    scores = _scores(unscored, draw(_SCORING, effort * _HELD_OUT_ROWS / 4), recipe)
     return replace(unscored, card=unscored.card.model_copy(update={"scores": scores}))
 
 

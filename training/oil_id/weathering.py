@@ -23,9 +23,11 @@ GAS_CONSTANT = 8.314
 WATER_VISCOSITY_M2_S = 1e-6
 DROPLET_M = 1e-5
 """Diameter of the water droplets in an emulsion."""
+SEDIMENT_KG_M3 = 0.005
+"""Suspended in the open sea: PyGNOME's default."""
 EDDY_DIFFUSION = 8 * np.pi * 0.033
-GONE_FRACTION = 1e-9
-"""A slick with less than this share of its mass afloat has gone."""
+LEAST_AFLOAT = 1e-4
+"""A slick with less than this share of its mass afloat has gone, and cannot be sampled."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +100,11 @@ def thickening_by_evaporation(fresh_viscosity_cst: Floats) -> Floats:
     return np.clip(1.5 * np.sqrt(fresh_viscosity_cst), 1, 10)
 
 
-def _entrainment(wave_height_m: Floats, water_density: Floats) -> Floats:
-    """The sea's part of Delvigne and Sweeney's dispersion rate, in kg/(m² s)."""
+def _breaking_waves(wave_height_m: Floats, water_density: Floats) -> tuple[Floats, Floats]:
+    """The share of the sea that breaks each second, and the energy that it loses in J/m²."""
     wind = wind_that_raises(wave_height_m)
     breaking = 0.5 * np.where(wind < 4, 0.0125 * wind, 0.01 * wind + 0.01) / 3.85
-    wave_energy = 0.0034 * water_density * GRAVITY * (0.707 * wave_height_m) ** 2
-    return 2400 * wave_energy**0.57 * breaking * 3.9e-8
+    return breaking, 0.0034 * water_density * GRAVITY * (0.707 * wave_height_m) ** 2
 
 
 class _Slicks:
@@ -135,7 +136,7 @@ class _Slicks:
             / (GAS_CONSTANT * temperature)
             * departures.evaporation_factor
         )
-        self.entrainment = _entrainment(scenarios.wave_height_m, self.water_density)
+        self._prepare_dispersion(scenarios.wave_height_m)
         self._prepare_emulsification(oils, scenarios, departures)
 
     def _release(self, oils: Sequence[Oil], scenarios: Scenarios, temperature: Floats) -> None:
@@ -169,6 +170,15 @@ class _Slicks:
         )
         self.windrow_strength = np.maximum((0.005 * np.pi * wind_speed_m_s) ** 2, 1e-30)
 
+    def _prepare_dispersion(self, wave_height_m: Floats) -> None:
+        breaking, energy = _breaking_waves(wave_height_m, self.water_density)
+        self.entrainment = 2400 * energy**0.57 * breaking * STEP_S
+        self.mixing_depth = np.maximum(1.5 * 0.707 * wave_height_m, 1e-6)
+        shear = np.sqrt(
+            0.707 * wave_height_m * energy * breaking / (self.water_density * WATER_VISCOSITY_M2_S)
+        )
+        self.sticking = 1.6e-4 * shear * SEDIMENT_KG_M3 * STEP_S
+
     def _prepare_emulsification(
         self, oils: Sequence[Oil], scenarios: Scenarios, departures: Departures
     ) -> None:
@@ -200,9 +210,18 @@ class _Slicks:
         self.mass = remaining
 
     def disperse(self) -> None:
+        """Delvigne and Sweeney's small droplets stay down. Some large ones stick to sediment."""
         resistance = np.exp(-0.073682 * np.sqrt(np.minimum(self.viscosity_cst, 1e7)))
-        dispersed = self.entrainment * resistance * (1 - self.water) * self.oiled_area * STEP_S
-        kept = np.maximum(1 - dispersed / self.mass, GONE_FRACTION)
+        entrained = self.entrainment * resistance * self.oiled_area
+        thickness = self.mass / (self.density * (1 - self.water) * self.oiled_area)
+        rise_speed = (
+            (0.613 * thickness) ** 2 * self.buoyancy * GRAVITY / (18 * WATER_VISCOSITY_M2_S)
+        )
+        large_droplets = 0.588 * (thickness**1.7 - 5e-8) * (thickness >= 1e-4)
+        stuck = self.sticking * large_droplets / (rise_speed * STEP_S + self.mixing_depth)
+        dispersed = entrained * (3.9e-8 * (1 - self.water) + stuck)
+        # A trace is kept of a slick that has gone, so that nothing divides by nought.
+        kept = np.maximum(1 - dispersed / self.mass, 1e-9)
         self.masses *= kept
         self.mass = self.mass * kept
 
@@ -221,7 +240,7 @@ class _Slicks:
         )
         grows = (age_s > self.spreading_starts_s) & (self.area < largest)
         self.area = np.where(grows, np.minimum(self.area + growth * STEP_S, largest), self.area)
-        head = 4 * GRAVITY * self.volume / self.area * (1 - self.density / self.water_density)
+        head = 4 * GRAVITY * self.volume / self.area * self.buoyancy
         self.oiled_area = self.area * np.clip(np.cbrt(head / self.windrow_strength), 0.1, 1)
 
     def update_properties(self) -> None:
@@ -231,6 +250,10 @@ class _Slicks:
         self.viscosity_cst = self.fresh_viscosity_cst * np.exp(
             self.thickening * self.evaporated + emulsion_thickening(self.water)
         )
+
+    @property
+    def buoyancy(self) -> Floats:
+        return 1 - self.density / self.water_density
 
     def state(self) -> tuple[Floats, ...]:
         floating = self.mass / self.spilled_kg

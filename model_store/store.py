@@ -67,14 +67,18 @@ class Store:
         )
 
     def default(self, task: str) -> Reference:
-        for layer in self._layers:
-            if promotions := _promotions(layer / task):
-                promoted = Reference(task, promotions[-1].name, promotions[-1].version)
-                if promoted.version < FIRST_USER_VERSION and not self._folder(promoted).exists():
-                    # An upgrade has replaced the shipped version that the user had chosen.
-                    return self.find(task, promoted.name, below=FIRST_USER_VERSION)
-                return promoted
-        raise NotInStoreError(f"{task} has no default model. Run: spillcast-train {task} --promote")
+        return self._default_after(task, _promotions(self.root / task))
+
+    def _default_after(self, task: str, promotions: list[_Promotion]) -> Reference:
+        promotions = promotions or _promotions(SHIPPED / task)
+        if not promotions:
+            advice = f"Run: spillcast-train {task} --promote"
+            raise NotInStoreError(f"{task} has no default model. {advice}")
+        promoted = Reference(task, promotions[-1].name, promotions[-1].version)
+        if promoted.version < FIRST_USER_VERSION and not self._folder(promoted).exists():
+            # An upgrade has replaced the shipped version that the user had chosen.
+            return self.find(task, promoted.name, below=FIRST_USER_VERSION)
+        return promoted
 
     def find(
         self, task: str, name: str, version: int | None = None, below: float = float("inf")
@@ -84,7 +88,7 @@ class Store:
         named = [found for found in references if found.name == name and found.version < below]
         if not named:
             names = ", ".join(sorted({found.name for found in references}))
-            raise NotInStoreError(f"{task} has no model {name[:64]!r}. It has: {names}.")
+            raise NotInStoreError(f"{task} has no stored model {name[:64]!r}. It has: {names}.")
         if version is not None and Reference(task, name, version) not in named:
             versions = ", ".join(str(found.version) for found in named)
             raise NotInStoreError(f"{task} {name} has no version {version}. It has: {versions}.")
@@ -109,9 +113,8 @@ class Store:
     ) -> Reference:
         """Add the next version of a model. It appears whole, in one rename, or not at all."""
         with self._writing(card.task) as staging:
-            first = 1 if self.root == SHIPPED.resolve() else FIRST_USER_VERSION
-            taken = [found.version for found in self.references(card.task) if found[1] == card.name]
-            reference = Reference(card.task, card.name, max([first - 1, *taken]) + 1)
+            version = self._take_version(card.task, card.name)
+            reference = Reference(card.task, card.name, version)
             manifest = Manifest(
                 **card.model_dump(),
                 **provenance,
@@ -151,8 +154,27 @@ class Store:
             promotions = _promotions(self.root / task)
             if not promotions:
                 raise StoreError(f"{task} has no promotion to undo: it is on its shipped default.")
+            earlier = self._default_after(task, promotions[:-1])
+            try:
+                self.verify(earlier)
+            except StoreError as error:
+                raise StoreError(
+                    f"Cannot go back to {earlier}; promote another. {error}"
+                ) from error
             self._point(task, promotions[:-1], staging)
-            return self.default(task)
+            return earlier
+
+    def _take_version(self, task: str, name: str) -> int:
+        taken = [found.version for found in self.references(task) if found.name == name]
+        if self.root == SHIPPED.resolve():
+            return max([0, *taken]) + 1
+        # A mark outlives a deleted version, so that no number ever names two models.
+        marks = self.root / task / ".taken" / name
+        marks.mkdir(parents=True, exist_ok=True)
+        taken += [int(mark.name) for mark in marks.iterdir() if mark.name.isdecimal()]
+        version = max([FIRST_USER_VERSION - 1, *taken]) + 1
+        (marks / str(version)).touch()
+        return version
 
     def _folder(self, reference: Reference, layer: Path | None = None) -> Path:
         layer = layer or (self.root if reference.version >= FIRST_USER_VERSION else SHIPPED)
@@ -183,7 +205,10 @@ class Store:
 
 def _promotions(task_folder: Path) -> list[_Promotion]:
     path = task_folder / _POINTER
-    return _read(path, _Pointer).promotions if path.exists() else []
+    try:
+        return _read(path, _Pointer).promotions if path.exists() else []
+    except StoreError as error:
+        raise StoreError(f"{error} Delete it to return to the shipped default.") from error
 
 
 def _read(path: Path, kind: type[Document]) -> Document:

@@ -44,12 +44,13 @@ def answer(
     for row, identifier in intake.ids.items():
         results[row]["id"] = identifier
 
-    given, replies = intake.given, results
+    given, replies, sent = intake.given, results, records
     if intake.errors:
         for row, problems in intake.errors.items():
             results[row]["errors"] = problems
         valid = ["errors" not in result for result in results]
         given, replies = take(given, np.array(valid)), list(compress(results, valid))
+        sent = list(compress(records, valid))
     if replies:
         cases = task.cases(given)
         predicted = task.predict(cases, model)
@@ -57,7 +58,7 @@ def answer(
             for reply, value in zip(replies, values, strict=True):
                 reply[name] = value
         if options.uncertainty is not None:
-            _add_uncertainty(replies, cases, predicted, model, options, meter or WorkMeter())
+            _add_uncertainty(replies, sent, cases, predicted, model, options, meter or WorkMeter())
     for row, problems in intake.warnings.items():
         if "warnings" in results[row]:
             results[row]["warnings"][:0] = problems
@@ -88,6 +89,7 @@ def _sections(
 
 def _add_uncertainty(
     replies: list[Result],
+    records: Sequence[Any],
     cases: Cases,
     predicted: Columns,
     model: Model,
@@ -100,6 +102,8 @@ def _add_uncertainty(
         one = slice(row, row + 1)
         case, central = Cases(take(cases.given, one), take(cases.used, one)), take(predicted, one)
         try:
+            for item in plan.perturbations:
+                reply["warnings"] += item.doubts(records[row].get(item.quantity.name), task, case)
             meter.check(task.work(central, model) * options.samples)
             reply["uncertainty"] = spread(task, case, central, model, plan, options, meter.charge)
         except SpillcastError as error:

@@ -73,6 +73,8 @@ def test_understood(ask, task, field, written, meant):
         (GROUND, "product", "propane", ["gasoline", "diesel"]),
         (GROUND, "soil_moisture", 12, ["Was per cent meant?"]),
         (GROUND, "oil_density_kg_m3", 32, ["Was API meant?"]),
+        (GROUND, "longitude", "-95 W", ["either a sign"]),
+        (GROUND, "latitude", "47 W", ["N or S"]),
         (OIL, "density_kg_m3", 0.86, ["Was g/mL meant?"]),
         (OIL, "water_temperature_c", 288, ["Was kelvin meant?"]),
         (OIL, "water_temperature_c", 68, ["Was °F meant?"]),
@@ -124,6 +126,20 @@ def test_perhaps_half_or_twice_that(ask):
     mass = reply["uncertainty"]["outputs"]["groundwater_mass_kg"]
     assert 0 < mass["p05"] < reply["prediction"]["groundwater_mass_kg"] < mass["p95"]
     assert mass["p50"] == pytest.approx(reply["prediction"]["groundwater_mass_kg"], rel=0.01)
+
+
+def test_a_range_that_forgets_its_unit_is_not_read_as_cubic_metres(ask):
+    (error,) = ask(GROUND, {"volume_m3": "1000 bbl"}, uncertainty="volume_m3:500..2000")["errors"]
+    assert "Add the unit" in error["message"]
+    (warning,) = ask(GROUND, {}, uncertainty="volume_m3:500..2000")["warnings"]
+    assert warning["code"] == "outside_own_range"
+
+
+def test_a_range_of_api_gravity_is_at_60_fahrenheit_too(ask):
+    sample = {"density_kg_m3": "32 API", "water_temperature_c": 30}
+    reply = ask(OIL, sample, uncertainty="density_kg_m3:31.99..32.01 API")
+    drawn = reply["uncertainty"]["outputs"]["fresh_api_gravity"]["p50"]
+    assert drawn == pytest.approx(reply["prediction"]["fresh_api_gravity"], abs=0.1)
 
 
 def test_four_spellings_of_one_viscosity_give_one_answer(ask):

@@ -50,6 +50,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        if settings.store and not settings.store.is_dir():
+            logger.warning("There is no store at %s yet: shipped models answer.", settings.store)
         with access_log.writing():
             following = asyncio.create_task(_follow_store(registry, metrics))
             yield

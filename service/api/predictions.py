@@ -26,7 +26,7 @@ from service.predictor import Result, answer
 from service.registry import Registry, store_refusals
 from service.tables.json_records import parse_json
 from service.tables.reader import read_table
-from service.tables.sheets import ZIP_SIGNATURE
+from service.tables.workbooks import ZIP_SIGNATURE
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 TABLE_FORMATS = {JSON: "json", "text/csv": "csv", XLSX: "xlsx"}

@@ -9,14 +9,16 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from pydantic_core import CoreSchema, core_schema
 
+from service.domain.columns import Columns, Floats
 from service.domain.numerals import number_and_unit
 from service.domain.problems import SpillcastError, quoted, refusal, suggestion
-from service.domain.units import Needs, Unit, conversion
+from service.domain.units import DEGREE, Needs, Unit, conversion
 
 
 class Reading(NamedTuple):
@@ -115,6 +117,8 @@ class Quantity(Field):
             raise refusal(
                 None, "unknown_unit", f"{quoted(spelling)} needs a density; use {self.unit.symbol}."
             )
+        if self.unit is DEGREE and spelling[-1:].upper() in ("N", "S", "E", "W"):
+            self._check_hemisphere(number, spelling)
         try:
             # Twelve digits, so that 32 °F is 0 °C and not a hair under a limit.
             exact = round(float(forward(number)), 12)
@@ -123,8 +127,27 @@ class Quantity(Field):
         moves = needs is Needs.DENSITY or bool(self.temperature_fields)
         return Reading(float(f"{exact:.12g}"), needs if moves else None)
 
+    def _check_hemisphere(self, number: float, spelling: str) -> None:
+        side, sides = spelling.strip("° ").upper(), ("N", "S") if self.maximum <= 90 else ("E", "W")
+        if len(side) == 1 and (number < 0 or side not in sides):
+            message = f"Got {number:g} {side}. Give either a sign, or {' or '.join(sides)}."
+            raise refusal(None, "bad_hemisphere", message)
+
+    def is_restated(self, value: Any) -> bool:
+        """Whether a valid value came in another unit than the field's own."""
+        if isinstance(value, str):
+            value = number_and_unit(value)
+        return isinstance(value, tuple) and self.read(value)[:2] != (value[0], None)
+
     def holds(self, value: Any) -> Any:
         return (value >= self.minimum) & (value <= self.maximum)
+
+    def temperature(self, given: Columns) -> Floats:
+        """What a density with `temperature_fields` is at."""
+        return reduce(
+            lambda first, second: np.where(np.isnan(first), second, first),
+            (given[name] for name in self.temperature_fields),
+        )
 
     def with_unit(self, value: float) -> str:
         return f"{value:.7g} {self.unit.symbol}".strip()

@@ -177,9 +177,7 @@ def _missing(given: Columns, declared: Field) -> Finding:
 
 def _move_from_60f(quantity: Quantity, rows: Any, intake: Intake) -> None:
     column = intake.given[quantity.name]
-    temperature = np.full(len(column), np.nan)
-    for name in quantity.temperature_fields:
-        temperature = np.where(np.isnan(temperature), intake.given[name], temperature)
+    temperature = quantity.temperature(intake.given)
     for row in (rows & ~np.isnan(temperature)).nonzero()[0].tolist():
         at_60f, column[row] = column[row], density_at(temperature[row], column[row])
         message = (

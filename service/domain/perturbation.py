@@ -3,16 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from service.domain.columns import Columns, Floats
+from service.domain.columns import Cases, Columns, Floats
 from service.domain.fields import Quantity, naming
 from service.domain.numerals import number_and_unit
 from service.domain.problems import Problem, SpillcastError, quoted, refusal, suggestion
 from service.domain.task import Task
-from service.domain.units import Needs, conversion
+from service.domain.units import Needs, conversion, density_at
 
 NORMAL_P95 = 1.6448536269514722
 _LARGEST_RELATIVE_ERROR = 10.0
@@ -51,6 +51,26 @@ class Perturbation:
             values = centre * (1 + size * normal)
         return np.minimum(np.maximum(values, quantity.minimum), quantity.maximum)
 
+    def doubts(self, sent: Any, task: Task, case: Cases) -> list[Problem]:
+        """Warnings of a spread that does not fit its value. Raises if its unit is surely wrong."""
+        quantity, centre = self.quantity, float(case.used[self.quantity.name][0])
+        if self.kind == "relative":
+            return []
+        in_doubt = not self.amounts[-1].spelling and quantity.is_restated(sent)
+        taken = f"{self.spec} has no unit, so it is in {quantity.unit.symbol or 'fractions'}"
+        if self.kind == "absolute":
+            message = f"The spread {taken}, though the value came in another."
+            return [Problem(field=quantity.name, code="spread_unit", message=message)] * in_doubt
+        low, high = sorted(self._end(amount, task, case.given) for amount in self.amounts)
+        if low <= centre <= high or sent is None:
+            return []
+        outside = f"{quantity.with_unit(centre)} lies outside"
+        if in_doubt:
+            message = f"The range {taken}, and {quantity.name} at {outside} it. Add the unit."
+            raise refusal("uncertainty", "spread_unit", message)
+        message = f"{outside} its range, {self.spec}. The draws follow the range."
+        return [Problem(field=quantity.name, code="outside_own_range", message=message)]
+
     def _density(self, needs: Needs | None, task: Task, given: Columns) -> float:
         if needs is not Needs.DENSITY:
             return 1.0
@@ -58,6 +78,8 @@ class Perturbation:
 
     def _end(self, amount: Amount, task: Task, given: Columns) -> float:
         value, needs, _ = self.quantity.read(amount)
+        if needs is Needs.TEMPERATURE:
+            return float(density_at(self.quantity.temperature(given)[0], value))
         return value / self._density(needs, task, given)
 
     def _deviation(self, centre: float, task: Task, given: Columns) -> float:

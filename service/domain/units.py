@@ -86,17 +86,18 @@ DEGREE = Unit(
 
 # Spellings that pynucos lacks, by kind: a unit that it knows and a multiple of that.
 _MORE_SPELLINGS: dict[str, dict[str, tuple[str, float]]] = {
-    "Volume": {"cbm": ("m³", 1), "usgallons": ("gal", 1), "usgallon": ("gal", 1)}
-    | dict.fromkeys(("impgal", "imperialgallon", "imperialgallons", "ukgallons"), ("ukgal", 1)),
-    "Mass": {"t": ("tonne", 1), "shorttons": ("short ton", 1), "longtons": ("long ton", 1)},
+    "Volume": {"usgallon": ("gal", 1), "cuft": ("ft³", 1)}
+    | dict.fromkeys(("cbm", "kl", "kiloliter"), ("m³", 1))
+    | dict.fromkeys(("impgal", "imperialgallon", "ukgallon"), ("ukgal", 1)),
+    "Mass": {"t": ("tonne", 1), "metrictonne": ("tonne", 1)},
     "Time": {"h": ("hour", 1), "d": ("day", 1), "mins": ("minute", 1)}
     | dict.fromkeys(("wk", "week", "weeks"), ("day", 7))
     | dict.fromkeys(("month", "months"), ("day", _YEAR_DAYS / 12))
     | dict.fromkeys(("y", "yr", "yrs", "year", "years"), ("day", _YEAR_DAYS)),
-    "Length": {"um": ("micron", 1)},
+    "Length": {"um": ("micron", 1), "mbgs": ("m", 1), "mbgl": ("m", 1), "ftbgs": ("ft", 1)},
     "Area": {"sqft": ("ft²", 1)},
     "Temperature": {"oc": ("C", 1), "of": ("F", 1), "°k": ("K", 1)},
-    "Density": {"g/cc": ("g/mL", 1), "kgm-3": ("kg/m³", 1), "gcm-3": ("g/mL", 1)}
+    "Density": {"g/cc": ("g/mL", 1)}
     | dict.fromkeys(("°api", "oapi", "degapi", "degreesapi", "apigravity"), ("API", 1)),
     "Dynamic Viscosity": {"cps": ("cP", 1), "μpas": ("cP", 1e-3)},
 }
@@ -113,6 +114,8 @@ _SAYBOLT_SECONDS = 4.6324 * _CST + (1 + 0.03264 * _CST) * 1e5 / (
 
 def _key(spelling: str) -> str:
     folded = unicodedata.normalize("NFKC", spelling).casefold().replace("−", "-")
+    folded = re.sub(r"[\s.·⋅*]([a-z]+)\^?-(?:1|([23]))$", r"/\1\2", folded.strip())  # mg L-1
+    folded = re.sub(r"dm\^?3", "l", folded)
     return re.sub(r"[\s.^·⋅*_]", "", folded).replace("metre", "meter").replace("litre", "liter")
 
 
@@ -138,6 +141,8 @@ def _between(kind: str, source: str, target: str) -> Conversion | None:
         if far and long:
             return _scaled(far.forward(1.0) / long.forward(1.0))
     spellings = _spellings(kind)
+    if source not in spellings and len(source) > 4:
+        source = source.removesuffix("s")
     if source not in spellings or source in _AMBIGUOUS.get(kind, ()):
         return None
     if kind == "Velocity" and target not in spellings:

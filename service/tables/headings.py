@@ -1,8 +1,9 @@
 """Which field a column holds, and in which unit."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,21 +25,18 @@ class Column(NamedTuple):
     unit: str | None = ""
 
 
+def _stems(item: Field) -> tuple[str, ...]:
+    return (*item.headings, item.title, _UNIT_SUFFIX.sub("", item.name))
+
+
 class Headings:
     def __init__(self, fields: Sequence[Field]) -> None:
         self._exact = {folded(item.name): item for item in fields}
-        self._stems = {
-            folded(stem): item
-            for item in fields
-            for stem in (*item.headings, item.title, _UNIT_SUFFIX.sub("", item.name))
-        }
-        self.column = lru_cache(maxsize=None)(self._column)
+        self._stems = {folded(stem): item for item in fields for stem in _stems(item)}
+        self.column = lru_cache(maxsize=4096)(self._column)
 
-    def resembled(self, heading: str) -> str | None:
-        """The field that an unused column was probably meant to be."""
-        known = self._stems | self._exact
-        close = nearest(folded(re.split(r"[(\[]", heading)[0]), known, cutoff=0.8)
-        return known[close].name if close else None
+    def named_by(self, texts: Iterable[str]) -> set[Field]:
+        return {found.field for text in texts if (found := self.column(text))}
 
     def _column(self, heading: str) -> Column | None:
         if len(heading) > _LONGEST_HEADING:
@@ -51,7 +49,9 @@ class Headings:
             named = self._column(bracketed[1])
             return named and Column(named.field, unit)
         word = folded(heading)
-        if word in self._exact and "%" not in heading:
+        if (sign := heading.rstrip()[-1:]) in ("%", "‰"):  # which folding would drop
+            return self._column(f"{heading.rstrip()[:-1]} ({sign})")
+        if word in self._exact:
             return Column(self._exact[word])
         for split in _BEFORE_UNIT.finditer(heading):
             found = self._stems.get(folded(heading[: split.start()]))
@@ -60,11 +60,36 @@ class Headings:
                 if isinstance(found, Quantity) and unit.strip() and is_unit(unit, found):
                     return Column(found, unit)
         if found := self._stems.get(word):
-            if heading.rstrip().endswith("%"):
-                return Column(found, "%")
             plain = not isinstance(found, Quantity) or found.unit in (FRACTION, GRADIENT, DEGREE)
             return Column(found, "" if plain else None)
         return None
+
+
+def resembled(heading: str, absent: Sequence[Field]) -> str | None:
+    """The field that an unused column may have been meant for: a slip, or other words for it."""
+    by_stem = {folded(stem): item.name for item in absent for stem in (item.name, *_stems(item))}
+    if close := nearest(folded(re.split(r"[(\[]", heading)[0]), by_stem, cutoff=0.8):
+        return by_stem[close]
+    words = _words(heading)
+    shared = {item.name: len(words & _words(" ".join(_terms(item)))) for item in absent}
+    return max((name for name in shared if shared[name]), key=shared.__getitem__, default=None)
+
+
+def _terms(item: Field) -> tuple[str, ...]:
+    return (item.name, *_stems(item), *(item.unit.usual if isinstance(item, Quantity) else ()))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{4,}|\bapi\b", text[:1000].casefold().replace("_", " ")))
+
+
+def same_unit(one: str, other: str, quantity: Quantity) -> bool:
+    try:
+        first, second = (conversion(spelling, quantity.unit) for spelling in (one, other))
+    except SpillcastError:
+        return False
+    is_equal = math.isclose(first.forward(70.0), second.forward(70.0))
+    return is_equal and first.needs is second.needs
 
 
 def is_unit(spelling: str, quantity: Quantity) -> bool:
@@ -82,14 +107,14 @@ def check_unit(heading: str, column: Column) -> None:
     if not isinstance(quantity, Quantity) or not column.unit:
         return
     try:
-        forward = conversion(column.unit, quantity.unit).forward
+        conversion(column.unit, quantity.unit)
     except SpillcastError as error:
         (problem,) = error.problems
         message = f"In the column {quoted(heading)}: {problem['message']}"
         raise refusal(quantity.name, problem["code"], message) from None
     names_unit = _UNIT_SUFFIX.search(quantity.name)
     stated = folded(re.split(r"[(\[]", heading)[0])
-    if names_unit and stated == folded(quantity.name) and abs(forward(7.0) - 7) > 1e-9:
+    if names_unit and stated == folded(quantity.name) and not same_unit(column.unit, "", quantity):
         message = (
             f"The column {quoted(heading)} is marked as both {quantity.unit.symbol} and "
             f"{column.unit}. Head it '{quantity.title} ({column.unit})' or '{quantity.name}'."

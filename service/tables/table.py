@@ -9,9 +9,11 @@ from service.domain.fields import Names, Quantity, Text
 from service.domain.numerals import decimal_mark_shown, number_and_unit
 from service.domain.problems import Problem, SpillcastError, quoted, refusal
 from service.tables.headings import Column
+from service.tables.sheets import Formatted
 
+_OTHER_MARK = {".": ",", ",": "."}
 _SURE_MARK = {None: ".", ".": ".", ",": ",", "?": ""}
-_NOT_GIVEN = frozenset(("", "-", "–", "—", "na", "n/a", "null"))
+NOT_GIVEN = frozenset(("", "-", "–", "—", "na", "n/a", "null"))
 
 
 @dataclass
@@ -36,17 +38,36 @@ class Table:
             if position not in self.columns and position != self.id_position
         }
 
+    @property
+    def quantities(self) -> dict[int, Quantity]:
+        return {at: c.field for at, c in self.columns.items() if isinstance(c.field, Quantity)}
+
+    @cached_property
+    def _number_texts(self) -> dict[int, list[str]]:
+        whole = [row for row in self.rows if len(row) == len(self.headings)]
+        return {at: [row[at] for row in whole if type(row[at]) is str] for at in self.quantities}
+
     @cached_property
     def decimal_mark(self) -> str | None:
         """As `number_and_unit` takes it: what the table's numbers show, if they agree."""
-        positions = [at for at, item in self.columns.items() if isinstance(item.field, Quantity)]
-        whole = [row for row in self.rows if len(row) == len(self.headings)]
-        texts = [cell for at in positions for row in whole if type(cell := row[at]) is str]
-        shown = [mark for mark in ".," if _shows(mark, texts)]
+        columns = self._number_texts.values()
+        shown = [mark for mark in ".," if any(_shows(mark, texts) for texts in columns)]
         if self.delimiter == ",":
             # Here a decimal comma is more likely one slip than proof that 11.575 means 11575.
             return "?" if "," in shown else next(iter(shown), None)
         return shown[0] if len(shown) == 1 else "?"
+
+    @cached_property
+    def _column_marks(self) -> dict[int, str | None]:
+        """Columns are pasted from different places, so one's marks never make another's 1,250 a
+        thousand times larger."""
+        mark = self.decimal_mark
+        if self.delimiter == "," or mark is None or mark == "?":
+            return dict.fromkeys(self._number_texts, mark)
+        return {
+            at: mark if _shows(mark, texts) or _OTHER_MARK[mark] not in "".join(texts) else "?"
+            for at, texts in self._number_texts.items()
+        }
 
     def records(self, start: int = 0, stop: int | None = None) -> list[Any]:
         """For `Form.read`. A row or cell that cannot be read is a SpillcastError."""
@@ -77,15 +98,16 @@ class Table:
     def _reader(self, position: int, column: Column) -> Callable[[Any], Any]:
         declared = column.field
         if isinstance(declared, Quantity):
-            return partial(_quantity, self.headings[position], column.unit, self.decimal_mark)
+            return partial(
+                _quantity, self.headings[position], column.unit, self._column_marks[position]
+            )
         if isinstance(declared, Text) and not isinstance(declared, Names):
             return lambda cell: str(cell).strip() or None  # "NA" may well be a label
-        return lambda cell: None if str(cell).strip().casefold() in _NOT_GIVEN else str(cell)
+        return lambda cell: None if str(cell).strip().casefold() in NOT_GIVEN else str(cell)
 
 
 def _shows(mark: str, texts: Iterable[str]) -> bool:
-    other = "," if mark == "." else "."
-    candidates = (text for text in texts if mark in text or text.count(other) > 1)
+    candidates = (text for text in texts if mark in text or text.count(_OTHER_MARK[mark]) > 1)
     return any(decimal_mark_shown(text) == mark for text in candidates)
 
 
@@ -95,13 +117,15 @@ def _identifier(cell: Any) -> Any:
 
 def _quantity(heading: str, unit: str | None, mark: str | None, cell: Any) -> Any:
     own_unit = ""
-    if type(cell) is not str:
+    if type(cell) is Formatted:
+        number, own_unit = cell.shown, cell.unit
+    elif type(cell) is not str:
         if type(cell) not in (int, float):
             return cell if isinstance(cell, bool) else _not_a_number(cell)
         number = float(str(cell))
     elif len(cell) < 20 and cell.removeprefix("-").replace(_SURE_MARK[mark], "", 1).isdecimal():
         number = float(cell.replace(",", "."))  # most cells, several times faster than below
-    elif cell.strip().casefold() in _NOT_GIVEN:
+    elif cell.strip().casefold() in NOT_GIVEN:
         return None
     else:
         try:

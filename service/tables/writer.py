@@ -6,6 +6,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, BinaryIO
 
 import orjson
@@ -16,13 +17,20 @@ from service.domain.tasks import task_for
 from service.limits import MOST_COLUMNS
 from service.predictor import Result
 from service.tables.reader import JsonTable
+from service.tables.sheets import Formatted
 from service.tables.table import Table
 
 Chunks = Iterable[list[Result]]
 
 _LAST_COLUMNS = ("model", "assumed", "warnings", "error")
 _NOT_FLATTENED = frozenset((*_LAST_COLUMNS, "id", "row", "line", "errors", "columns"))
-_DATES = (datetime.date, datetime.time, datetime.timedelta)
+_DATE_LAYOUTS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,6})?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED_NUMBER = re.compile(r"[-+][\d.,]+(?:[eE][-+]?\d+)?")
 
@@ -53,6 +61,8 @@ def write_csv(file: BinaryIO, table: Table, model: Model, chunks: Chunks) -> Non
             if value != value:
                 return ""
             return repr(value).replace(".", ",") if decimal_comma else value
+        if type(value) is Formatted:
+            value = str(value)
         if type(value) is str and value.lstrip(" ").startswith(_FORMULA_STARTS):
             return value if _SIGNED_NUMBER.fullmatch(value.strip()) else "'" + value
         return str(value).lower() if type(value) is bool else value
@@ -66,16 +76,23 @@ def write_csv(file: BinaryIO, table: Table, model: Model, chunks: Chunks) -> Non
 def write_xlsx(file: BinaryIO, table: Table, model: Model, chunks: Chunks) -> None:
     import xlsxwriter  # most processes never need it
 
-    settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm"}
-    with xlsxwriter.Workbook(file, settings) as book:
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        style = cache(lambda layout: book.add_format({"num_format": layout}))
         sheet = book.add_worksheet(model.task)
         sheet.freeze_panes(1, 0)
+        numeric = table.quantities.keys() if table.delimiter == "," else ()
         for line, row in enumerate(_grid(table, model, chunks)):
             for position, value in enumerate(row):
                 if value in ("", None) or value != value:
                     continue
-                if isinstance(value, _DATES) or (not isinstance(value, str) and abs(value) < 1e15):
+                if type(value) is Formatted:
+                    sheet.write_number(line, position, value.stored, style(value.layout))
+                elif type(value) in _DATE_LAYOUTS:
+                    sheet.write_datetime(line, position, value, style(_DATE_LAYOUTS[type(value)]))
+                elif type(value) is not str and abs(value) < 1e15:
                     sheet.write(line, position, value)
+                elif position in numeric and _PLAIN_NUMBER.fullmatch(str(value)):
+                    sheet.write_number(line, position, float(value))
                 else:  # `write` would take some texts for formulas, and round long numbers
                     sheet.write_string(line, position, str(value))
 

@@ -76,6 +76,22 @@ def test_rollback_walks_back_to_the_shipped_default(store, publish_constant):
         store.rollback("oma-d50")
 
 
+def test_rollback_refuses_a_damaged_version(store, publish_constant):
+    first, second = publish_constant(store, 10), publish_constant(store, 20)
+    store.promote(first)
+    store.promote(second)
+    (folder_of(store, first) / "model.onnx").write_bytes(b"")
+    with pytest.raises(StoreError, match="Cannot go back"):
+        store.rollback("oma-d50")
+    assert store.default("oma-d50") == second
+
+
+def test_a_deleted_versions_number_is_not_used_again(store, publish_constant):
+    first = publish_constant(store, 10)
+    shutil.rmtree(folder_of(store, first).parent)
+    assert publish_constant(store, 20).version == first.version + 1
+
+
 def test_an_upgrade_neither_collides_with_nor_strands_the_user(
     store, publish_constant, tmp_path, monkeypatch
 ):

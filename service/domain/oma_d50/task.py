@@ -9,10 +9,10 @@ from service.domain.oma_d50.inputs import CLAY_DENSITIES_G_CM3, EXAMPLES, FIELDS
 from service.domain.oma_d50.result import AggregateSections, predictions
 from service.domain.oma_d50.settling import settling
 from service.domain.options import Options
+from service.domain.perturbation import NORMAL_P95
 from service.domain.problems import Finding
 from service.domain.task import Answer, Task
 
-_NORMAL_P95 = 1.645
 _SMALLEST_UM = 1.0
 # The studies pooled by Zhong et al. (2024) span about this.
 _POOLED_LOWEST_UM, _POOLED_HIGHEST_UM = 5.0, 300.0
@@ -74,7 +74,7 @@ class AggregateSize(Task):
     def sizes(self, cases: Cases, model: Model) -> Columns:
         """The size, its interval and `in_tested_range`."""
         size = model.run(features(cases.used))[:, 0]
-        reach = _NORMAL_P95 * model.calibration["residual_sd_um"]
+        reach = NORMAL_P95 * model.calibration["residual_sd_um"]
         lower, upper = np.maximum(size - reach, _SMALLEST_UM), size + reach
         distances = distance_from_tested(cases.used)
         trust = np.exp(-distances.sum(axis=1))

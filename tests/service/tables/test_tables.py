@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 HEADER = ["id", "Volume (m³)", "Oil density (kg/m³)", "groundwater_depth_m", "Air temperature (°C)"]
@@ -47,6 +48,7 @@ GERMAN = text([HEADER, *ROWS], ";").replace(".", ",")
 SAVED = {
     "clean": CLEAN.encode(),
     "decimal commas": GERMAN.encode(),
+    "repeated header": text([HEADER, ROWS[0], HEADER, ROWS[1]]).encode(),
     "thousands points": GERMAN.replace("1500", "1.500").encode(),
     "thousands commas": CLEAN.replace("1500", '"1,500"').encode(),
     "tabs": text([HEADER, *ROWS], "\t").encode(),
@@ -95,6 +97,12 @@ def test_however_it_was_saved_the_results_are_the_same(client, form):
         (CLEAN.replace("Génie", '"Génie').encode(), "Line 3"),
         (workbook([HEADER, *ROWS], [HEADER, *ROWS]), "both hold"),
         (workbook([HEADER, ["a", "=1+1", 850, 4, 5]]), "formulas with no saved result"),
+        ((CLEAN + CLEAN.replace("Volume (m³)", "Volume (gal)")).encode(), "Lines 1 and 4"),
+        (text([HEADER, *ROWS, [*HEADER, "product"], [*ROWS[0], ""]]).encode(), "Lines 1 and 4"),
+        (text([HEADER, ["", "bbl", "", "ft"], *ROWS]).encode(), "Line 2 seems to give units"),
+        (text([HEADER, ["", "kbbl", "", "", ""], *ROWS]).encode(), "'kbbl'"),
+        (text([[*HEADER, "Volume unit"], [*ROWS[0], "bbl"]]).encode(), "gives the unit 'bbl'"),
+        (CLEAN.replace("-3.5", '"').replace(",20", ',"').encode(), "runs on through the next row"),
         (SAVED["xlsx"][:-40], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), ".xls"),
     ],
@@ -113,6 +121,10 @@ def test_a_table_that_cannot_be_trusted_says_why(client, content, said):
         (b"volume_m3;oil_density_kg_m3;groundwater_depth_m\n1.500;850;4", "ambiguous_number"),
         (b'volume_m3,oil_density_kg_m3,groundwater_depth_m\n"1,500",850,4', "ambiguous_number"),
         (b'volume_m3,oil_density_kg_m3,groundwater_depth_m\n1.250,850,"4,5"', "ambiguous_number"),
+        (
+            b"volume_m3;product;groundwater_depth_m;latitude\n1,250;diesel;6;47.5741",
+            "ambiguous_number",
+        ),
         (workbook([HEADER, ["a", datetime.date(2026, 5, 1), 850, 4, 5]]), "not_a_number"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -131,14 +143,51 @@ def test_a_misshapen_row_costs_only_itself(client, row):
     assert "Line 6" in misshapen["errors"][0]["message"]
 
 
-def test_a_workbooks_formats_keep_their_meaning(client):
+@pytest.mark.parametrize(("stored", "layout"), [(0.12, "0%"), (0.12, "0\\ %"), (12, '0.0" %"')])
+def test_a_workbooks_formats_keep_their_meaning(client, stored, layout):
     def formats(sheet):
-        sheet["A2"].number_format, sheet["F2"].number_format = "000", "0%"
+        sheet["A2"].number_format, sheet["F2"].number_format = "000", layout
 
-    content = workbook([[*HEADER, "Soil moisture (%)"], [7, *ROWS[0][1:], 0.12]], change=formats)
+    content = workbook([[*HEADER, "Soil moisture (%)"], [7, *ROWS[0][1:], stored]], change=formats)
     single = client.post("/ground-spill", json=AS_JSON[0] | {"soil_moisture": 0.12}).json()
     (result,) = post(client, content).json()["results"]
     assert (result["id"], result["layers"]) == ("007", single["layers"])
+    cell = openpyxl.load_workbook(io.BytesIO(post(client, content, XLSX).content)).active["F2"]
+    assert (cell.value, cell.number_format) == (stored, layout)
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(client):
+    rows = [[*HEADER, "ground_type"], [*ROWS[0], "clay"], ROWS[1], ROWS[1]]
+    content = workbook(rows, change=lambda sheet: sheet.merge_cells("F2:F3"))
+    results = post(client, content).json()["results"]
+    assert ["ground_type" in result["assumed"] for result in results] == [False, False, True]
+
+
+def test_a_formulas_placeholder_is_not_taken_for_zero(client):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, [*ROWS[0][:4], "=(77-32)/1.8"])
+    assert "no saved result" in post(client, file.getvalue()).json()["detail"]
+
+
+@pytest.mark.parametrize("heading", ["Soil", "Days", "Viscosity at 15 °C (cSt)"])
+def test_a_column_that_looks_like_an_input_is_not_ignored_in_silence(client, heading):
+    (result,) = post(client, text([[*HEADER, heading], [*ROWS[0], "5"]])).json()["results"]
+    assert [heading in w["message"] for w in result["warnings"]] == [True]
+
+
+def test_a_sign_after_a_heading_is_its_unit(client):
+    per_mille = text([[*HEADER, "Hydraulic gradient ‰"], [*ROWS[0], "0.8"]])
+    plain = text([[*HEADER, "hydraulic_gradient"], [*ROWS[0], "0.0008"]])
+    assert post(client, per_mille).json() == post(client, plain).json()
+
+
+def test_results_can_be_sent_again(client):
+    again = post(client, post(client, CLEAN, "text/csv").content).json()["results"]
+    first = post(client, CLEAN).json()["results"]
+    assert [result["prediction"] for result in again] == [each["prediction"] for each in first]
 
 
 def test_other_columns_come_back_and_a_near_miss_is_pointed_out(client):

@@ -120,9 +120,8 @@ _REGRESSORS = (
         "mlp",
         "Neural network",
         lambda _: MLPRegressor(**_NETWORK),
-        {"alpha": (0.05, 1, 10)},
+        {"alpha": (0.1, 1, 5, 25)},
         scaled=True,
-        while_tuning={"max_iter": 60},
     ),
     Algorithm("anfis", "ANFIS", lambda _: AnfisRegressor()),
 )
@@ -182,7 +181,6 @@ _CLASSIFIERS = (
         lambda _: MLPClassifier(**_NETWORK),
         {"alpha": (0.003, 0.1, 3)},
         scaled=True,
-        while_tuning={"max_iter": 60},
     ),
 )
 

@@ -55,7 +55,10 @@ def trained(
 
 
 def fingerprint_of(sample: Sample) -> str:
-    return fingerprint(sample.target, *(sample.columns[item.name] for item in sample.inputs))
+    studies = () if sample.studies is None else (sample.studies,)
+    return fingerprint(
+        sample.target, *studies, *(sample.columns[item.name] for item in sample.inputs)
+    )
 
 
 def _calibration(task: TableTask, reading: Reading, experiment: Experiment) -> Calibration:

@@ -1,39 +1,52 @@
 """How a new model compares with the default that it is about to replace."""
 
-from model_store.errors import StoreError
-from model_store.store import Store
+from model_store.errors import JoblibNotAllowedError, StoreError
+from model_store.store import Reference, Store
 from service.registry import model_from
 from training.tabular import card, stored
 from training.tabular.experiment import Experiment
 from training.tabular.scores import TITLES, leading, scores
 
+_NOT_COMPARED = "The new model was not compared with the current default"
+
 
 def against_default(task: str, result: Experiment, store: Store) -> str:
-    sample, key = result.sample, leading(result.sample)
     try:
         reference = store.default(task)
-        manifest, run = store.load(reference)
+        figures = _on_equal_terms(result, store, reference)
+    except JoblibNotAllowedError:
+        return f"{_NOT_COMPARED}, a joblib file, which training does not load."
     except StoreError as error:
-        return f"It could not be compared with the current default: {error}"
-    current = model_from(manifest, manifest.version, run)
+        return f"{_NOT_COMPARED}: {error}"
+    if figures is None:
+        return f"{_NOT_COMPARED}, {reference}, which cannot answer these rows."
+    ours, theirs, basis = figures
+    compared = (
+        f"than the current default, {reference}: {TITLES[leading(result.sample)]} {ours:.3f} "
+        f"against {theirs:.3f}, {basis}."
+    )
+    if round(ours, 4) < round(theirs, 4):
+        return f"Warning: the new model did worse {compared} Undo: spillcast models rollback {task}"
+    return f"The new model did no worse {compared}"
+
+
+def _on_equal_terms(
+    result: Experiment, store: Store, reference: Reference
+) -> tuple[float, float, str] | None:
+    """The new model's score, the default's, and what they were measured on."""
+    sample, key, manifest = result.sample, leading(result.sample), store.manifest(reference)
+    if manifest.data_sha256 == card.fingerprint_of(sample):
+        ours = result.headline.scores(result.chosen)[key]
+        return ours, manifest.scores[0].metrics[key], "each held out of this same table"
+    current = model_from(manifest, manifest.version, store.load(reference)[1])
     predicted = stored.predictions_of(current, sample, sample.columns)
     rows = stored.answered(predicted)
     if len(rows) < 2:
-        return (
-            f"The current default, {reference}, cannot answer these rows, so nothing was compared."
-        )
-    part, held_out = sample.take(rows), result.chosen.held_out[rows]
-    ours, theirs = scores(part, held_out)[key], scores(part, predicted[rows])[key]
-    basis = f"on {len(rows)} rows"
-    if manifest.data_sha256 == card.fingerprint_of(sample):
-        theirs, ours = manifest.scores[0].metrics[key], result.headline.scores(result.chosen)[key]
-        basis = "each held out of this same table"
-    elif "target" in manifest.calibration:
-        basis += ", which flatters it if it was trained on some of them"
-    worse = round(ours, 4) < round(theirs, 4)
-    lead = "Warning: the new model did worse than" if worse else "The new model did no worse than"
-    undo = f" To undo the promotion: spillcast models rollback {task}" if worse else ""
-    return (
-        f"{lead} the current default, {reference}: {TITLES[key]} {ours:.3f} against {theirs:.3f}, "
-        f"{basis}.{undo}"
+        return None
+    ours, theirs = (
+        scores(sample.take(rows), each[rows])[key] for each in (result.chosen.held_out, predicted)
     )
+    basis = f"on {len(rows)} rows"
+    if "target" in manifest.calibration:
+        basis += ", which flatters the default if it was trained on some of them"
+    return ours, theirs, basis

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from service.domain.columns import Columns, take
 from service.domain.fields import Choice, Field, Quantity, Text
-from service.domain.form import Form, Intake
+from service.domain.form import Form
 from service.domain.measured.encoding import Input
 from service.domain.measured.table_task import TableTask
 from service.domain.problems import (
-    Finding,
     Problem,
     SpillcastError,
     quoted,
@@ -25,17 +24,23 @@ from service.domain.problems import (
 )
 from service.tables.reader import file_content, read_table
 from service.tables.table import Table
+from training.tabular import screening
 from training.tabular.folds import study_folds
 from training.tabular.sample import Rows, Sample, input_of
 
 FEWEST_ROWS = 20
 MOST_ROWS = 5000
-FEWEST_OF_A_CLASS = 3
-MOST_CLASSES = 50
-# An input with more gaps than this is left out, since it would cost too many rows.
-MOST_GAPS = 0.2
 
-STUDY = Text(
+
+class _Label(Text):
+    """Studies are often just numbered."""
+
+    def read(self, value: Any) -> Any:
+        return super().read(str(value) if type(value) in (int, float) else value)
+
+
+STUDY = _Label(
+    longest=5000,  # some hold a whole citation
     name="study",
     title="Study",
     description="Rows with the same study are held out together.",
@@ -70,9 +75,9 @@ class Reading:
         if np.ptp(sample.target) == 0:
             message = "It is the same in every usable row. Add rows with other values of it."
             return refusal(target, "constant_target", message)
-        if len(sample.classes) > MOST_CLASSES:
+        if len(sample.classes) > screening.MOST_CLASSES:
             message = (
-                f"It has {len(sample.classes)} classes. Merge them into {MOST_CLASSES} or fewer."
+                f"It has {len(sample.classes)} classes. Keep at most {screening.MOST_CLASSES}."
             )
             return refusal(target, "too_many_classes", message)
         if not sample.inputs:
@@ -94,18 +99,21 @@ def read(task: TableTask, path: Path, ignored: Sequence[str] = ()) -> Reading:
     notes += [f"{text} (Rows: {count}.)" for text, count in interpreted.most_common(10)]
 
     columns = task.stated({item.name: intake.given[item.name] for item in task.fields})
-    needed = [*_inputs_worth_rows(task, columns, intake, ignored, notes), *task.ceiling_inputs]
+    needed = [
+        *screening.inputs_worth_rows(task, columns, intake, ignored, notes),
+        *task.ceiling_inputs,
+    ]
     labels = {
-        item.name: _one_spelling(item.name, intake.given[item.name], notes)
+        item.name: screening.one_spelling(item.name, intake.given[item.name], notes)
         for item in (task.target, STUDY)
         if not item.numeric and item.name not in ignored and any(intake.given[item.name])
     }
     target = labels.get(task.target.name, intake.given[task.target.name])
     wanted = {name: columns[name] for name in needed} | {task.target.name: target} | labels
     intake.refuse(task.impossible(columns, target))
-    reasons = _reasons(task, wanted, intake)
+    reasons = screening.faulty_rows(task, wanted, intake) | screening.summary_rows(table)
     if not task.target.numeric:
-        reasons |= _rare_classes(task.target.name, target, reasons)
+        reasons |= screening.rare_classes(task.target.name, target, reasons)
 
     kept = np.array([row for row in range(len(table)) if row not in reasons], dtype=np.intp)
     lines = np.array(table.lines or range(1, len(table) + 1), dtype=np.intp)
@@ -159,80 +167,6 @@ def _advised(problem: Problem, target: Field) -> Problem:
     if problem["field"] == target.name:
         advice = f"It is what the model learns. Head a column '{target.name}': {target.description}"
     return {**problem, "message": f"{problem['message']} {advice}"}
-
-
-def _inputs_worth_rows(
-    task: TableTask, columns: Columns, intake: Intake, ignored: Sequence[str], notes: list[str]
-) -> list[str]:
-    """The inputs for which a row with a gap is set aside."""
-    refused = Counter(
-        task.stand_ins.get(name, name)
-        for problems in intake.errors.values()
-        for name in {problem["field"] for problem in problems}
-        if name
-    )
-    needed = []
-    for name in (item.name for item in task.learnable() if item.name not in ignored):
-        values = columns[name][~np.isnan(columns[name])]
-        row_count = len(columns[name]) - len(intake.unreadable)
-        gaps = row_count - len(values) - refused[name]
-        if not len(values) + refused[name]:
-            continue
-        if gaps > MOST_GAPS * row_count:
-            notes.append(
-                f"{name} is empty in {gaps} of {row_count} rows, so it is left out and costs no "
-                "row. To learn from it, fill it in or delete the rows that lack it."
-            )
-        elif refused[name] >= len(values) or np.ptp(values) > 0:
-            needed.append(name)
-    return needed
-
-
-def _one_spelling(name: str, texts: NDArray[Any], notes: list[str]) -> NDArray[Any]:
-    """Labels that differ only in letter case or spacing take their commonest spelling."""
-    usual: dict[str, str] = {}
-    spelling = {}
-    for text, _ in Counter(filter(None, texts)).most_common():
-        spelling[text] = usual.setdefault("".join(text.casefold().split()), text)
-        if spelling[text] != text:
-            notes.append(f"{name}: {quoted(text)} was taken as {quoted(spelling[text])}.")
-    return np.array([spelling.get(text) for text in texts], dtype=object)
-
-
-def _reasons(task: TableTask, wanted: Columns, intake: Intake) -> dict[int, str]:
-    """Why rows are set aside. A fault in a column that is not used is no reason."""
-    for name, column in wanted.items():
-        empty = np.isnan(column) if column.dtype == float else ~column.astype(bool)
-        stand_ins = task.stand_ins_for(name)
-        optional = name not in (task.target.name, *task.ceiling_inputs)
-        advice = f"Fill it in, or pass --ignore {name}." if optional else "Fill it in."
-        intake.refuse([Finding(empty, name, "missing", f"It is empty. {advice}", stand_ins)])
-
-    def matters(row: int, problem: Problem) -> bool:
-        name = problem["field"] or ""
-        if name in task.stand_ins:
-            meant = wanted.get(task.stand_ins[name])
-            return meant is not None and bool(np.isnan(meant[row]))
-        return name in wanted or row in intake.unreadable
-
-    reasons = {
-        row: sentences(problem for problem in problems if matters(row, problem))
-        for row, problems in intake.errors.items()
-    }
-    return {row: reason for row, reason in reasons.items() if reason}
-
-
-def _rare_classes(name: str, labels: NDArray[Any], reasons: dict[int, str]) -> dict[int, str]:
-    usable = {row: label for row, label in enumerate(labels) if row not in reasons}
-    counts = Counter(usable.values())
-    common = [label for label, count in counts.items() if count >= FEWEST_OF_A_CLASS]
-    return {
-        row: f"{name}: {quoted(label)} has only {counts[label]} of the {FEWEST_OF_A_CLASS} usable "
-        "rows that it takes to learn and score a class, so the model will not know it. Add rows, "
-        f"or merge it with another.{suggestion(label, common[:MOST_CLASSES])}"
-        for row, label in usable.items()
-        if counts[label] < FEWEST_OF_A_CLASS
-    }
 
 
 def _encodings(

@@ -76,7 +76,9 @@ class MeasuredGroundSpill(TableTask, GroundSpill):
         )
         if reports:
             # Whether the elevation is used is now the model's matter, which `caveats` covers.
-            answer.warnings += [each for each in inputs.adjustments(cases) if each.code != "unused"]
+            answer.warnings += [
+                each for each in inputs.adjustments(cases) if each.code != "unused_input"
+            ]
         if options.explain:
             answer.sections["explanation"] = [[] for _ in predictions]
             message = "A model trained on a table has no rules to show; see its training report."

@@ -1,5 +1,6 @@
 """Which oil a sample is, from a classifier trained on a table."""
 
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ _UNKNOWN = dict.fromkeys(OilPrediction.model_fields)
 # A suspect less likely than this does not fit, whatever the other suspects.
 _LEAST_SUSPECTED = 0.01
 _NO_OIL = -1
+_MEASURED_AT = "measurement_temperature_c"
 
 
 class MeasuredOilIdentity(TableTask, OilIdentity):
@@ -31,7 +33,19 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
         headings=("Oil type",),
     )
     telling_inputs = ("density_kg_m3", "viscosity_cst")
+    other_uses = MappingProxyType({_MEASURED_AT: "standing in for the water temperature"})
     spread_outputs = ("probability",)
+
+    def values(self, cases: Cases, model: Model) -> Columns:
+        """Where a table has one temperature, its samples were measured at it."""
+        values, calibration = super().values(cases, model), calibration_of(model)
+        if any(item.name == _MEASURED_AT for item in calibration.inputs + calibration.other_inputs):
+            return values
+        return values | {"water_temperature_c": values[_MEASURED_AT]}
+
+    def _stated(self, cases: Cases, name: str) -> Floats:
+        """A sample without a temperature of its own was measured at that of the water."""
+        return cases.used[name] if name == _MEASURED_AT else super()._stated(cases, name)
 
     def predict(self, cases: Cases, model: Model) -> Columns:
         ran = self.outputs(cases, model)

@@ -46,6 +46,15 @@ def test_a_gap_in_an_unused_column_costs_no_row(tables):
     assert "'remark'" in notes
 
 
+def test_a_closing_row_of_means_is_no_measurement(tables):
+    frame = tables.aggregates(30)
+    frame.loc[30] = frame.mean().round()
+    frame.insert(0, "Run", [*range(30), "Average:"])
+    ((line, reason),) = read(AGGREGATES, tables.save(frame)).set_aside
+    assert line == 32
+    assert "summary" in reason
+
+
 def test_defaults_are_never_filled_in(tables):
     frame = tables.aggregates(30).drop(columns="oil_density_g_cm3")
     frame.loc[3, "salinity_ppt"] = None
@@ -73,7 +82,9 @@ def test_a_spreadsheets_own_form_reads_as_the_clean_table(tables):
     typed.to_excel(tables.folder / "book.xlsx", index=False, startrow=2)
     european = tables.save(typed, sep=";", decimal=",", encoding="utf-16")
 
-    for path in (european, tables.folder / "book.xlsx"):
+    frame.to_json(tables.folder / "rows.json", orient="records")
+
+    for path in (european, tables.folder / "book.xlsx", tables.folder / "rows.json"):
         sample = read(AGGREGATES, path).sample
         np.testing.assert_allclose(sample.target, clean.target)
         np.testing.assert_allclose(sample.columns["time_min"], clean.columns["time_min"])

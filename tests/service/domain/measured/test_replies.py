@@ -127,7 +127,8 @@ def test_a_model_that_learned_nothing_says_so_in_every_reply(own):
 
 
 def test_a_spill_gets_a_mass_and_null_for_what_the_table_cannot_tell(own):
-    reply = ask(own, "/ground-spill?explain=true&times=1,10", SPILL)
+    reply = ask(own, "/ground-spill?explain=true&times=1,10", SPILL, terrain_relief_m=150)
+    assert [warning["field"] for warning in reply["warnings"]].count("terrain_relief_m") == 1
     prediction = reply["prediction"]
     assert prediction["groundwater_mass_kg"] == pytest.approx(0.7 * 50 * 840, rel=0.15)
     assert {name for name, value in prediction.items() if value is not None} == {
@@ -162,6 +163,15 @@ def test_a_sample_is_named_from_the_tables_own_oils(own):
     ids = {oil["name"]: oil["adios_id"] for oil in prediction["candidates"]}
     assert ids == {"Tank A": None, "Tank B": None, "Maya": "AD02254"}
     assert "Tank A" in own.get("/oils").text
+
+
+def test_a_sample_is_judged_at_the_temperature_at_which_it_was_measured(own):
+    between = SAMPLE | {"density_kg_m3": 890, "viscosity_cst": 50}
+    cold, warm = (ask(own, "/oil-id", between, water_temperature_c=each) for each in (6, 24))
+    in_the_laboratory = ask(
+        own, "/oil-id", between, water_temperature_c=6, measurement_temperature_c=24
+    )
+    assert in_the_laboratory["prediction"] == warm["prediction"] != cold["prediction"]
 
 
 def test_no_oil_is_named_when_none_fits(own):

@@ -2,6 +2,8 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.stats import norm
+from scipy.stats import t as students_t
 from scipy.stats.mstats import hdquantiles
 
 from service.domain.columns import Floats
@@ -25,7 +27,9 @@ def interval_from(sample: Sample, held_out: Floats) -> Interval:
         shape = Interval(amount_power=amount_power, ceiling_power=ceiling_power, offset=offset)
         relative = errors / shape.yardstick(held_out, ceiling)
         # Harrell and Davis's, which depend less on a few rows than the usual ones do.
-        below, above = hdquantiles(relative, [_MISSED / 2, 1 - _MISSED / 2])
+        below, above = hdquantiles(relative, [_MISSED / 2, 1 - _MISSED / 2]) * _few_studies_factor(
+            sample, relative
+        )
         return shape.model_copy(
             update={"below": min(below.item(), 0), "above": max(above.item(), 0)}
         )
@@ -36,6 +40,21 @@ def interval_from(sample: Sample, held_out: Floats) -> Interval:
         return float(np.mean(upper - lower + 2 / _MISSED * missed_by))
 
     return min((fitted(*pair) for pair in powers), key=interval_score)
+
+
+def _few_studies_factor(sample: Sample, errors: Floats) -> float:
+    """Where errors go by study, they count as little more than one error a study.
+
+    This is Student's allowance for that, with Satterthwaite's degrees of freedom.
+    """
+    if sample.studies is None or np.ptp(errors) == 0:
+        return 1.0
+    _, study, sizes = np.unique(sample.studies, return_inverse=True, return_counts=True)
+    means = np.bincount(study, errors) / sizes
+    share = means[study].var() / errors.var() - (len(sizes) - 1) / (len(sample) - 1)
+    if len(sizes) < 2 or share <= 0:
+        return 1.0
+    return float(students_t.isf(_MISSED / 2, (len(sizes) - 1) / share**2) / norm.isf(_MISSED / 2))
 
 
 def chances_from(sample: Sample, held_out: Floats) -> Chances:

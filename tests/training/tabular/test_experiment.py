@@ -1,5 +1,7 @@
 """Tables whose truth is known get the verdict that they deserve."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from service.domain.measured.amounts import Scale
 from service.domain.measured.tasks import MEASURED_TASKS
 from training.tabular import experiment, explaining
 from training.tabular.algorithms import algorithms
+from training.tabular.calibrating import interval_from
 from training.tabular.comparison import Plan
 from training.tabular.folds import shuffled_folds, study_folds
 from training.tabular.reading import read
@@ -97,6 +100,16 @@ def test_a_class_that_only_one_study_has_cannot_be_recognised_without_it(tables)
     frame = tables.samples(60)
     result = run(tables, frame.assign(study=frame.oil == "Maya"), "oil-id", ("linear",))
     assert result.headline.scores(result.chosen)["accuracy"] == 0
+
+
+def test_errors_that_go_by_study_widen_the_interval_as_students_t_does():
+    study = np.arange(400) % 4
+    sample = sample_of(100.0 + np.array([-9, -3, 3, 9])[study])
+    predicted = np.full(400, 100.0)
+    for studies, reach in ((None, 9), (study.astype(str), 9 * 2.353 / 1.645)):
+        interval = interval_from(replace(sample, studies=studies), predicted)
+        _, upper = interval.around(predicted, 0, sample.ceiling)
+        assert upper[0] - 100 == pytest.approx(reach, rel=0.01)
 
 
 def sample_of(target, **more):

@@ -136,6 +136,8 @@ def _table(points: Iterator[tuple[float, float]], plausible: tuple[float, float]
 def _require_fresh_figures(record: Record) -> None:
     if not record.sub_samples:
         raise UnusableRecordError("it has no samples")
+    if not record.metadata.product_type:
+        raise UnusableRecordError("it has no product_type, which decides whether it emulsifies")
     fresh = record.sub_samples[0]
     if value_in(fresh.metadata.fraction_evaporated, "fraction"):
         raise UnusableRecordError("its first sample is weathered, and the fresh oil is needed")

@@ -12,7 +12,9 @@ from sklearn.ensemble import (
 )
 
 from training.oil_id.identifier import against_decoys
-from training.oil_id.network import Matrix, Network, cross_entropy_gradient, fit_network
+from training.oil_id.network import Matrix, Network, Progress, cross_entropy_gradient, fit_network
+
+_LEARNING_RATE = 0.01
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,18 @@ RECIPES = {
 
 
 def fit_odds_network(
-    recipe: Recipe, features: Matrix, labels: NDArray[np.intp], effort: float, seed: int
+    recipe: Recipe,
+    features: Matrix,
+    labels: NDArray[np.intp],
+    effort: float,
+    seed: int,
+    progress: Progress,
 ) -> Network:
     classes = int(labels.max()) + 1
     widths, steps = [*recipe.widths, classes], int(effort * recipe.steps)
-    network = fit_network(features, labels, cross_entropy_gradient, widths, steps, seed, 1e-2)
+    network = fit_network(
+        features, labels, cross_entropy_gradient, widths, steps, seed, _LEARNING_RATE, progress
+    )
     network.layers[-1] = (network.layers[-1] @ against_decoys(classes)).astype(np.float32)
     return network
 

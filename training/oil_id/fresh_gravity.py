@@ -22,6 +22,9 @@ _STEPS = 4000
 _FRESH_SHARE_OF_MEASURED = 0.06
 _BLUR_KG_M3, _BLUR_LOG_VISCOSITY, _BLUR_K = 13, 0.55, 5
 _DEGREES_PER_OUTPUT = 10
+# A fresh sample has lost nothing, which is just where the lowest quantile falls. Lowering that by
+# the error of a density keeps such samples inside their interval.
+_FRESH_SAMPLE_MARGIN = 0.3
 
 
 def fit_gravity_loss(
@@ -50,6 +53,7 @@ def fit_gravity_loss(
         seed,
     )
     network.layers[-1] *= _DEGREES_PER_OUTPUT
+    network.layers[-1][-1, 0] -= _FRESH_SAMPLE_MARGIN
     return network
 
 

@@ -4,7 +4,7 @@ It is trained with SOAP (Vyas et al., 2024): Adam in the eigenbasis of each laye
 differ by a per cent in features that vary a thousandfold, which plain Adam resolves only slowly.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 Matrix = NDArray[np.float32]
 # From a batch's outputs and targets to the loss's gradient. It may overwrite the outputs.
 LossGradient = Callable[[Matrix, NDArray[Any]], Matrix]
+# Passes the steps through, and may show how far they have come.
+Progress = Callable[[range], Iterable[int]]
 
 _BATCH_ROWS = 1024
 _STEPS_BETWEEN_BASES = 40
@@ -59,6 +61,7 @@ def fit_network(
     steps: int,
     seed: int,
     learning_rate: float = 6e-3,
+    progress: Progress = iter,
 ) -> Network:
     """`widths` are those of the hidden layers and then the output."""
     random = np.random.default_rng(seed)
@@ -71,7 +74,7 @@ def fit_network(
         for inputs, outputs in pairwise([features.shape[1], *widths])
     ]
     optimisers = [_Soap(layer) for layer in layers]
-    for step in range(1, steps + 1):
+    for step in progress(range(1, steps + 1)):
         rows = random.integers(len(features), size=_BATCH_ROWS)
         gradients = _gradients(layers, standardised[rows], targets[rows], gradient)
         rate = learning_rate * min(step / 100, 1 - step / (steps + 1))

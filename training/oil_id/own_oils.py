@@ -25,7 +25,7 @@ def read_catalogue(path: Path) -> list[Oil]:
         try:
             oil = oil_from_record(record)
             if oil.code in oils:
-                raise UnusableRecordError(f"an earlier oil has the same code, {oil.code}")
+                raise UnusableRecordError(f"an earlier oil has the same code, {quoted(oil.code)}")
         except UnusableRecordError as error:
             set_aside.append(SetAside(f"{where} ({quoted(record.metadata.name)})", str(error)))
         else:

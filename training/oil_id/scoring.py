@@ -4,7 +4,7 @@ import numpy as np
 
 from service.domain.columns import Columns, take
 from service.domain.model import Model
-from service.domain.oil_id.result import FRESH_OUTPUTS, LONGEST_SHORTLIST, shortlist_lengths
+from service.domain.oil_id.result import FRESH_OUTPUTS, shortlist_lengths
 from service.domain.oil_id.task import OIL_ID
 
 _ROWS_AT_ONCE = 2000
@@ -34,11 +34,10 @@ def _outcomes(model: Model, samples: Columns) -> Columns:
     given = {"suspects": np.full(len(oil), None)} | samples
     predicted = OIL_ID.predict(OIL_ID.cases(given), model)
     probabilities, matches = predicted["probabilities"], predicted["matches_catalogue"]
-    order = np.argsort(-predicted["log_odds"], axis=1, kind="stable")
+    order = np.argsort(-probabilities, axis=1)
     rank = (order == oil[:, None]).argmax(axis=1)
     ranked = np.take_along_axis(probabilities, order, axis=1)
-    lengths = shortlist_lengths(ranked, model.calibration["shortlist_mass"])
-    lengths = np.minimum(lengths, LONGEST_SHORTLIST) * matches
+    lengths = shortlist_lengths(ranked, model.calibration["shortlist_mass"]) * matches
     own = probabilities[np.arange(len(oil)), oil]
     return {
         "top_1": matches & (rank < 1),

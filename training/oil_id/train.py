@@ -1,7 +1,8 @@
 """Trains identifiers for the twelve oils, or for a user's own catalogue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from training.oil_id.calibration import calibrated_trees, thresholds
 from training.oil_id.classifiers import RECIPES, Recipe, fit_odds_network, tree_classifier
 from training.oil_id.identifier import Identifier, TreeOdds
 from training.oil_id.library_fit import LibraryFit, read_library
-from training.oil_id.network import Network
+from training.oil_id.network import Network, Progress
 from training.oil_id.oils import STANDARD_TEMPERATURE_K, Oil, twelve_oils
 from training.oil_id.own_oils import read_catalogue
 from training.oil_id.reporting import decoys, feature_matrix
@@ -57,17 +58,30 @@ def train(job: Job) -> Iterator[Trained]:
         say("Learning the error model and the fresh-oil estimator from the library.")
         fit = LibraryFit.learned_from(read_library(job.library), job.seed, effort)
 
-    models = Parallel(return_as="generator")(
-        delayed(train_one)(algorithm, oils, fit, job.seed, effort) for algorithm in algorithms
-    )
-    for trained in track(models, f"oil-id, {len(oils):,} oils", total=len(algorithms)):
+    title = f"oil-id, {len(oils):,} oils"
+    models: Iterable[Trained]
+    if len(algorithms) == 1:
+        say(f"Simulating slicks of {len(oils):,} oils.")
+        steps_shown = partial(track, description=title)
+        models = [train_one(algorithms[0], oils, fit, job.seed, effort, steps_shown)]
+    else:
+        finished = Parallel(return_as="generator")(
+            delayed(train_one)(algorithm, oils, fit, job.seed, effort) for algorithm in algorithms
+        )
+        models = track(finished, f"{title}: {', '.join(algorithms)}", total=len(algorithms))
+    for trained in models:
         # Under its own name, another catalogue does not displace a model of the twelve oils.
         name = f"own-{trained.card.name}" if job.oils else trained.card.name
         yield replace(trained, card=trained.card.model_copy(update={"name": name}))
 
 
 def train_one(
-    algorithm: str, oils: Sequence[Oil], fit: LibraryFit, seed: int, effort: float = 1.0
+    algorithm: str,
+    oils: Sequence[Oil],
+    fit: LibraryFit,
+    seed: int,
+    effort: float = 1.0,
+    progress: Progress = iter,
 ) -> Trained:
     """`effort` scales the rows and the steps."""
     recipe = RECIPES[algorithm]
@@ -88,7 +102,7 @@ def train_one(
 
     odds: Network | TreeOdds
     if recipe.widths:
-        odds = fit_odds_network(recipe, features, labels, effort, seed)
+        odds = fit_odds_network(recipe, features, labels, effort, seed, progress)
     else:
         classifier = tree_classifier(algorithm, effort, seed).fit(features, labels)
         odds = calibrated_trees(classifier, held_out_features, held_out["oil"])

@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field
 from service.domain.columns import Columns, Floats
 from service.domain.oil_id.catalogue import Catalogue
 
-# These keep a reply small when a catalogue has hundreds of oils.
+# Keeps a reply small when a catalogue has hundreds of oils. The shortlist is never cut.
 MOST_CANDIDATES = 25
-LONGEST_SHORTLIST = 300
 # ITOPF's groups 4, 3, 2 and 1 meet at these API gravities.
 _GROUP_BOUNDARIES_API = np.array([17.5, 35.0, 45.0])
 FRESH_OUTPUTS = ("fresh_api_gravity_p05", "fresh_api_gravity", "fresh_api_gravity_p95")
@@ -85,9 +84,8 @@ def candidates(
 
 def predictions(
     predicted: Columns, catalogue: Catalogue, shortlist_mass: float
-) -> tuple[list[dict[str, Any]], NDArray[np.bool_]]:
-    """Each row's `prediction`, and whether its shortlist had to be cut."""
-    order = (-predicted["log_odds"]).argsort(axis=1, kind="stable")[:, : LONGEST_SHORTLIST + 1]
+) -> list[dict[str, Any]]:
+    order = (-predicted["probabilities"]).argsort(axis=1)
     ranked = predicted["probabilities"][np.arange(len(order))[:, None], order]
     matches = predicted["matches_catalogue"]
     lengths = shortlist_lengths(ranked, shortlist_mass) * matches
@@ -96,13 +94,13 @@ def predictions(
     groups = 4 - _GROUP_BOUNDARIES_API.searchsorted(fresh[1])
     rows = zip(
         candidates(catalogue, order, ranked, counts),
-        catalogue.codes[order[:, :LONGEST_SHORTLIST]].tolist(),
+        catalogue.codes[order[:, : lengths.max()]].tolist(),
         lengths.tolist(),
         *fresh.tolist(),
         groups.tolist(),
         strict=True,
     )
-    replies = [
+    return [
         {
             "oil": best_first[0]["name"] if best_first else None,
             "probability": best_first[0]["probability"] if best_first else None,
@@ -116,7 +114,6 @@ def predictions(
         }
         for best_first, codes, length, lowest, gravity, highest, group in rows
     ]
-    return replies, lengths > LONGEST_SHORTLIST
 
 
 def candidates_cell(best_first: list[dict[str, Any]]) -> str:

@@ -16,7 +16,6 @@ from service.domain.oil_id.inputs import EXAMPLES, FIELDS
 from service.domain.oil_id.physics import api_gravity
 from service.domain.oil_id.result import (
     FRESH_OUTPUTS,
-    LONGEST_SHORTLIST,
     OilSections,
     OilSpread,
     candidates,
@@ -104,7 +103,8 @@ class OilIdentity(Task):
         considered = catalogue.considered(used["suspects"])
         if considered is not None:
             oils_considered = considered.sum(axis=1)
-            log_odds = np.where(considered, log_odds, -np.inf)
+            # The limits keep every suspect's probability above the nought of the other oils.
+            log_odds = np.where(considered, log_odds.clip(-300, 300), -np.inf)
             probabilities, _ = _softmax(log_odds)
             fits_one = (log_odds > model.derived(_suspect_thresholds)).any(axis=1)
             matches = fits_catalogue & (fits_one | (oils_considered == catalogue.size))
@@ -112,7 +112,6 @@ class OilIdentity(Task):
         gravity = api_gravity(used["density_kg_m3"], used["measurement_temperature_c"])
         fresh = gravity + np.sort(outputs[:, catalogue.size :]).T
         return {
-            "log_odds": log_odds,
             "probabilities": probabilities,
             "probability": np.where(matches, probabilities.max(axis=1), np.nan),
             "oils_considered": oils_considered,
@@ -122,7 +121,7 @@ class OilIdentity(Task):
         }
 
     def describe(self, cases: Cases, predicted: Columns, model: Model, options: Options) -> Answer:
-        replies, cut_short = predictions(
+        replies = predictions(
             predicted, model.derived(Catalogue), model.calibration["shortlist_mass"]
         )
         fits, matches = predicted["fits_catalogue"], predicted["matches_catalogue"]
@@ -132,7 +131,7 @@ class OilIdentity(Task):
                 None,
                 "no_match",
                 "The sample fits no oil of the catalogue, so none is named. Check the units and "
-                "the temperature at which it was measured. The fresh-oil estimate still holds.",
+                "the temperature at which it was measured.",
             ),
             Finding(
                 fits > matches,
@@ -140,13 +139,6 @@ class OilIdentity(Task):
                 "no_suspect_fits",
                 "The sample fits none of the suspects, though it may fit another oil of the "
                 "catalogue. Ask again without suspects to see which.",
-            ),
-            Finding(
-                cut_short,
-                None,
-                "shortlist_cut",
-                f"The shortlist was cut to {LONGEST_SHORTLIST} oils, so it holds the true oil less "
-                "than nine times in ten. Narrow the search with suspects.",
             ),
             *_input_warnings(cases),
         ]
@@ -162,7 +154,7 @@ class OilIdentity(Task):
     def describe_spread(self, central: Columns, drawn: Columns, model: Model) -> dict[str, Any]:
         fitting = drawn["matches_catalogue"]
         mean = (fitting @ drawn["probabilities"] / max(fitting.sum(), 1))[None]
-        order = np.lexsort((-central["log_odds"], -mean))
+        order = np.lexsort((-central["probabilities"], -mean))
         count = int(central["oils_considered"][0] * fitting.any())
         return {
             "candidates": candidates(model.derived(Catalogue), order, mean[0, order], [count])[0],
@@ -179,7 +171,9 @@ def _softmax(log_odds: Floats) -> tuple[Floats, Floats]:
 
 
 def _named(predicted: Columns) -> Any:
-    return np.where(predicted["matches_catalogue"], predicted["log_odds"].argmax(axis=1), _NO_OIL)
+    return np.where(
+        predicted["matches_catalogue"], predicted["probabilities"].argmax(axis=1), _NO_OIL
+    )
 
 
 def _input_warnings(cases: Cases) -> list[Finding]:

@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from training.anfis.rule_base import Matrix, RuleBase, with_intercept
 
-_BATCH_ROWS = 512
-_LEARNING_RATE = 0.02
+_BATCH_ROWS = 768
+_LEARNING_RATE = 0.03
 _WARM_UP_STEPS = 100
 _STEPS_PER_ROTATION = 40
+# These let rules be shown as reasons: a few answer each row, and each is near the truth for the
+# first output on its own, instead of cancelling another's error.
+_ENTROPY_PENALTY = 4e-5
+_OWN_ERROR_PENALTY = 0.005
 
 
 class _RotatedAdam:
@@ -41,7 +44,8 @@ class _RotatedAdam:
             (left.T @ gradient @ right) ** 2 - self._variance
         )
         direction = left.T @ self._momentum @ right / (np.sqrt(self._variance) + 1e-9)
-        self.values -= rate * (left @ direction @ right.T)
+        # Just after a rotation the variances belong to the old basis, and can be far too small.
+        self.values -= rate * (left @ np.clip(direction, -1, 1) @ right.T)
 
 
 def fit_local_lines(start: RuleBase, inputs: Matrix, targets: Matrix) -> RuleBase:
@@ -53,6 +57,12 @@ def fit_local_lines(start: RuleBase, inputs: Matrix, targets: Matrix) -> RuleBas
         weighted = terms.T * (rule_weights / rule_weights.sum())
         lines.append(np.linalg.solve(weighted @ terms + ridge, weighted @ targets))
     return RuleBase(start.centres, start.log_widths, np.stack(lines))
+
+
+def _linked(raw: Matrix, is_share: NDArray[np.bool_]) -> tuple[Matrix, Matrix]:
+    """Outputs on the targets' scale, and their slopes against the rules' raw outputs."""
+    shares = 1 / (1 + np.exp(-np.clip(raw, -15, 15)))
+    return np.where(is_share, shares, raw), np.where(is_share, shares * (1 - shares), 1)
 
 
 def descend(
@@ -79,15 +89,21 @@ def descend(
             rate = _LEARNING_RATE * min(step / _WARM_UP_STEPS, 1 - step / (epochs * batches))
             batch = inputs[rows]
             weights = rules.weights(batch)
-            raw = rules.outputs(batch, weights)
-            shares = expit(np.clip(raw, -15, 15))
-            errors = np.where(is_share, shares, raw) - targets[rows]
-            output_gradient = np.where(is_share, shares * (1 - shares), 1) * errors
-            by_term = with_intercept(batch)[:, :, None] * output_gradient[:, None, :]
-            by_term = by_term.reshape(len(rows), -1)
-            gradients = rules.premise_gradients(batch, weights, by_term @ consequents.values.T)
+            blended, slopes = _linked(rules.outputs(batch, weights), is_share)
+            output_gradient = slopes * (blended - targets[rows])
+            terms = with_intercept(batch)
+            by_term = (terms[:, :, None] * output_gradient[:, None, :]).reshape(len(rows), -1)
+            weight_gradient = by_term @ consequents.values.T - _ENTROPY_PENALTY * np.log(weights)
+            line_gradient = (weights.T @ by_term).reshape(rules.consequents.shape)
+
+            alone, slopes = _linked(terms @ rules.consequents[:, :, 0].T, is_share[0])
+            own_errors = alone - targets[rows, :1]
+            weight_gradient += _OWN_ERROR_PENALTY / 2 * own_errors**2
+            line_gradient[:, :, 0] += _OWN_ERROR_PENALTY * (weights * own_errors * slopes).T @ terms
+
+            gradients = rules.premise_gradients(batch, weights, weight_gradient)
             premises.step(np.hstack(gradients), rate / 2)
-            consequents.step(weights.T @ by_term, rate)
+            consequents.step(line_gradient.reshape(consequents.values.shape), rate)
         if on_epoch:
             on_epoch()
     return RuleBase(

@@ -27,6 +27,9 @@ RANGES = {
     "ground_temperature_c": (-5.0, 35.0),
 }
 _CHUNK = 2000
+# Products with a law of evaporation of their own are unlike the rest, so they need more examples.
+_PRODUCT_WEIGHTS = np.array([1 if np.isnan(p.root_law_intercept) else 4 for p in PRODUCTS.values()])
+_PRODUCT_SHARES = _PRODUCT_WEIGHTS / _PRODUCT_WEIGHTS.sum()
 
 
 def cases_from(values: Columns) -> Cases:
@@ -54,10 +57,10 @@ def draw_cases(count: int, random: np.random.Generator) -> Cases:
         usual = np.clip(typical * random.lognormal(0, log_spread, count), *RANGES[name])
         return np.where(random.random(count) < 0.7, usual, logarithmic(name))
 
-    product = sometimes(0.3, random.integers(len(PRODUCTS), size=count).astype(float))
+    product = sometimes(0.3, random.choice(len(PRODUCTS), count, p=_PRODUCT_SHARES).astype(float))
     of_product = product_properties(product)[0] + random.normal(0, 15, count)
     depth = logarithmic("groundwater_depth_m")
-    density = np.where(np.isnan(product), even("oil_density_kg_m3"), of_product)
+    density = np.where(np.isnan(sometimes(0.6, of_product)), even("oil_density_kg_m3"), of_product)
     values = {
         "volume_m3": logarithmic("volume_m3"),
         "product": product,

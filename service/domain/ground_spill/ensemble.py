@@ -11,9 +11,9 @@ from service.domain.ground_spill.profile import profile_of
 from service.domain.ground_spill.site import Site
 
 # What the ensemble says of a site at a time, and so what the models learn. The shares are of
-# the oil that the columns which have arrived by then deliver in the end. Square roots and the
-# logarithm make a model's errors small where the values are.
-OUTPUTS = ("probability", "root_share", "root_share_p95", "log_depth_ratio_p95")
+# the oil that the columns which have arrived by then deliver in the end. The depth is over that
+# of groundwater, and not cut off there, which keeps it smooth.
+OUTPUTS = ("probability", "share", "share_p95", "log_depth_ratio_p95")
 
 MEMBERS = 509
 # A Korobov lattice: the same members every time, evenly spread in every pair of directions.
@@ -39,6 +39,8 @@ _FAST_SPEED_UP = _log_uniform(_QUANTILES[5], 1, 100)
 # Capillarity and bedding pull sinking oil sideways, by this share of the depth that it reaches.
 _WIDENING = 0.1
 _SITES_AT_ONCE = 8
+# A mean over these ranks is a steadier 95th percentile than any one member.
+_AROUND_P95 = slice(round(0.935 * MEMBERS), round(0.965 * MEMBERS))
 
 
 def widened_area_m2(oil_m3: Floats, retention: Floats) -> Floats:
@@ -99,8 +101,8 @@ def _run_block(site_table: Floats, times_days: Floats) -> Floats:
         depth_ratio = (depth.reshape(2, size).max(axis=0) / site.groundwater_depth_m).reshape(
             sites, MEMBERS
         )
-        share_p95, depth_p95 = np.quantile([arrived, depth_ratio], 0.95, axis=2)
+        ranked = np.sort([arrived, np.log(depth_ratio)], axis=2)
         at_time[:, 0] = (arrived > 0).mean(axis=1)
-        at_time[:, 1:3] = np.sqrt([arrived.mean(axis=1), share_p95]).T
-        at_time[:, 3] = np.log(depth_p95)
+        at_time[:, 1] = arrived.mean(axis=1)
+        at_time[:, 2:] = ranked[:, :, _AROUND_P95].mean(axis=2).T
     return outputs

@@ -81,9 +81,9 @@ def reconciled(site: Site, outputs: Floats) -> Columns:
     now, end = np.minimum(np.maximum(outputs[:, :, :3], 0.0), 1.0).transpose(0, 2, 1)
     probability = end[0]
     by_time = np.minimum(now[0], probability)
-    share = np.minimum(end[1] * end[1], probability * _LARGEST_SHARE)
+    share = np.minimum(end[1], probability * _LARGEST_SHARE)
     # Under a chance of one in twenty the 95th percentile is zero; the mean is then the larger.
-    share_p95 = np.minimum(end[2] * end[2], _LARGEST_SHARE) * (probability >= _TAIL)
+    share_p95 = np.minimum(end[2], _LARGEST_SHARE) * (probability >= _TAIL)
     depth_ratio = np.maximum(np.exp(np.minimum(outputs[0, :, 3], 0.0)), by_time >= _TAIL)
     spilled_kg = site.volume_m3 * site.oil_density_kg_m3
     return {

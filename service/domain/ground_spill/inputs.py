@@ -19,6 +19,7 @@ HORIZON_DAYS = 36_525.0
 USUAL_TOPSOIL_M = 0.25
 THICKEST_TOPSOIL_M = 0.35
 MOISTURES = ("soil_moisture", "ground_moisture")
+_FUEL_OIL = list(PRODUCTS).index("fuel_oil")
 
 SPREADING = Quantity(
     name="spreading_coefficient_per_m",
@@ -256,7 +257,7 @@ def with_derived_defaults(filled: Columns) -> Columns:
     driest, usual, wettest = MOISTURE_TABLE.take(soil, axis=1)
     product = product_properties(filled["product"])
     density = or_else(filled["oil_density_kg_m3"], product[0])
-    viscosity = or_else(product[1], typical_viscosity_mpa_s(density)) * 1000 / density
+    viscosity = product[1] * typical_viscosity_mpa_s(density) * 1000 / density
     depth = or_else(filled["groundwater_depth_m"], filled["ground_thickness_m"] + USUAL_TOPSOIL_M)
     thickness = or_else(filled["ground_thickness_m"], np.maximum(depth - USUAL_TOPSOIL_M, 0.0))
     # Small spills lie thinner. With a measured area there is nothing to assume.
@@ -350,6 +351,12 @@ def adjustments(cases: Cases) -> list[Finding]:
             "topsoil_limited",
             f"Topsoil is taken as at most {THICKEST_TOPSOIL_M} m thick. The rest of the depth "
             "counts as ground, which holds less oil.",
+        ),
+        Finding(
+            (given["product"] == _FUEL_OIL) & np.isnan(given["oil_density_kg_m3"]),
+            "product",
+            "interpreted",
+            "This was taken as heavy fuel oil. Heating oil (No. 2) sinks far faster: say diesel.",
         ),
         Finding(
             np.isfinite(given["terrain_relief_m"]),

@@ -43,10 +43,9 @@ MOISTURE_TABLE = np.array([_moisture_levels(soil) for soil in SOILS.values()]).T
 
 
 class Product(NamedTuple):
-    """NaN means that the figure follows from the density."""
-
     density_kg_m3: float
-    viscosity_mpa_s: float = np.nan
+    # Over that of other oils of its density, so that a stated density still counts.
+    relative_viscosity: float = 1.0
     # Narrow cuts evaporate as (intercept + 0.013 °C) √minutes per cent, not as a logarithm.
     root_law_intercept: float = np.nan
     most_evaporated: float = 0.95
@@ -56,13 +55,13 @@ class Product(NamedTuple):
 # (diesel EC00567; fuel oils EC00586, EC00601, EC01954, EC01955). Heavy fuel oil can lose only
 # what boils below 250 °C, since a square root never levels off.
 PRODUCTS = {
-    "gasoline": Product(726, 0.7),
-    "jet_fuel": Product(810, 1.9),
-    "diesel": Product(848, 5.9, root_law_intercept=0.02),
+    "gasoline": Product(726, 1.4),
+    "jet_fuel": Product(810, 0.65),
+    "diesel": Product(848, 0.66, root_law_intercept=0.02),
     "light_crude": Product(839),
     "medium_crude": Product(888),
     "heavy_crude": Product(944),
-    "fuel_oil": Product(985, 8700, root_law_intercept=-0.145, most_evaporated=0.07),
+    "fuel_oil": Product(985, 0.58, root_law_intercept=-0.145, most_evaporated=0.07),
 }
 _PRODUCT_TABLE = np.array([*PRODUCTS.values(), Product(np.nan)]).T
 

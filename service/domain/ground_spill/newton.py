@@ -17,17 +17,18 @@ def converge(step: Callable[[Floats], Floats], start: Floats, low: Floats, high:
     The layers put kinks in these functions, so an estimate that leaves the known bracket is
     replaced by its middle. Each element stops on its own, whatever its neighbours do.
     """
-    value, low, high = start.copy(), low.copy(), high.copy()
+    # An estimate may land on a bound once, but not on a point already tried: that would cycle.
+    value, low, high = start.copy(), low * (1 - 1e-9), high * (1 + 1e-9)
     moving = np.ones(len(value), dtype=bool)
     for _ in range(_MOST_STEPS):
         estimate = step(value)
         change = estimate - value
+        far = np.abs(change) > _SMALL_RELATIVE_STEP * value
         np.putmask(low, change > 0, value)
         np.putmask(high, change < 0, value)
-        outside = (estimate < low) | (estimate > high)
+        outside = ((estimate <= low) | (estimate >= high)) & far
         if np.count_nonzero(outside):
             np.putmask(estimate, outside, np.sqrt(low * high))
-        far = np.abs(change) > _SMALL_RELATIVE_STEP * value
         np.putmask(value, moving, estimate)
         moving &= far
         if not np.count_nonzero(moving):

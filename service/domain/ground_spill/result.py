@@ -65,7 +65,7 @@ class GroundLayersAtTime(GroundLayers):
 
 
 class GroundRule(BaseModel):
-    rule: int = Field(description="Its number in the model.")
+    rule: int = Field(description="Its number in the model. Rules that read alike are merged.")
     weight: float = Field(description="Its part in the answer. All rules' weights sum to one.")
     text: str = Field(description="The rule in words, with its most telling conditions.")
     groundwater_probability: float = Field(description="What this rule alone says of this case.")

@@ -44,7 +44,7 @@ class GroundOptions(Options):
         tuple[float, ...] | None, BeforeValidator(_read_times), WithJsonSchema({"type": "string"})
     ] = Field(
         None,
-        description=f"Up to {MOST_TIMES} days, such as `1,7,30` or `6 h,1 year`. Adds "
+        description=f"Days, such as `1,7,30` or `6 h,1 year`; at most {MOST_TIMES} of them. Adds "
         "`layers_by_time`, the four-layer report at each.",
     )
     explain: bool = Field(False, description="Adds `explanation`: the strongest rules in words.")
@@ -92,6 +92,10 @@ class GroundSpill(Task):
 
     def predict(self, cases: Cases, model: Model) -> Columns:
         return forecast(cases, model)
+
+    def work(self, predicted: Columns, model: Model) -> int:
+        by_ensemble = predicted["outside"].any(axis=1).sum() if "outside" in predicted else 0
+        return super().work(predicted, model) + int(by_ensemble) * ENSEMBLE.cost
 
     def describe(
         self, cases: Cases, predicted: Columns, model: Model, options: GroundOptions

@@ -1,0 +1,87 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("sent", "name", "used"),
+    [
+        ({"volume_m3": "6.89 bbl"}, "volume_m3", 1.0954),
+        ({"volume_m3": "20 GALLONS"}, "volume_m3", 0.0757),
+        ({"volume_m3": "84 tonnes"}, "volume_m3", 100),
+        ({"volume_m3": "84.8 t", "oil_density_kg_m3": None, "product": "diesel"}, "volume_m3", 100),
+        ({"oil_density_kg_m3": "32 API"}, "oil_density_kg_m3", 864.6),
+        ({"oil_viscosity_cst": "8.4 cP"}, "oil_viscosity_cst", 10),
+        ({"soil_moisture": "12 %"}, "soil_moisture", 0.12),
+        ({"hydraulic_conductivity_m_day": "1e-5 m/s"}, "hydraulic_conductivity_m_day", 0.864),
+        ({"groundwater_depth_m": None, "ground_thickness_m": 3}, "groundwater_depth_m", 3.25),
+        ({"volume_m3": 32}, "spreading_coefficient_per_m", 10),
+    ],
+)
+def test_inputs_as_responders_bring_them(ask, tanker, sent, name, used):
+    assert ask(tanker | sent)["inputs"][name] == pytest.approx(used, rel=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("sent", "name", "cause"),
+    [
+        ({"volume_m3": "6.89 bbl/day"}, "volume_m3", "rate"),
+        ({"volume_m3": "100 tons"}, "volume_m3", "short tons"),
+        ({"product": "propane"}, "product", "diesel"),
+        ({"soil_moisture": 12}, "soil_moisture", "per cent"),
+        ({"oil_density_kg_m3": 999}, "oil_density_kg_m3", "sinks"),
+        ({"oil_density_kg_m3": 0.84}, "oil_density_kg_m3", "g/mL"),
+        ({"oil_density_kg_m3": None}, "oil_density_kg_m3", "product"),
+        ({"groundwater_depth_m": None}, "groundwater_depth_m", "ground_thickness_m"),
+        ({"ground_thickness_m": 6}, "ground_thickness_m", "swapped"),
+        ({"area_m2": 300, "spreading_coefficient_per_m": 20}, "area_m2", "only one"),
+        ({"area_m2": 0.03}, "area_m2", "units"),
+    ],
+)
+def test_refusals_name_the_field_and_the_cause(client, tanker, sent, name, cause):
+    response = client.post("/ground-spill", json=tanker | sent)
+    assert response.status_code == 422
+    (error,) = response.json()["errors"]
+    assert error["field"] == name
+    assert cause in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "code", "used"),
+    [
+        ({"ground_moisture": 0.46}, "moisture_limited", 0.3953),
+        ({"soil_moisture": 0}, "moisture_limited", 0.02),
+        ({"ground_thickness_m": 2}, "topsoil_limited", 4.65),
+        ({"terrain_relief_m": 150}, "unused_input", 150),
+        ({"ground_temperature_c": -3}, "frost_not_modelled", -3),
+    ],
+)
+def test_an_input_not_used_as_it_came_is_pointed_out(ask, tanker, sent, code, used):
+    reply, (name,) = ask(tanker | sent), sent
+    assert [(w["field"], w["code"]) for w in reply["warnings"]] == [(name, code)]
+    assert reply["inputs"][name] == pytest.approx(used)
+
+
+def test_loose_words_are_understood_and_said(ask, tanker):
+    reply = ask(tanker | {"ground_type": "Sandy Loam", "product": "CRUDE OIL"})
+    assert reply["inputs"]["ground_type"] == "sandy_loam"
+    assert reply["inputs"]["product"] == "medium_crude"
+    assert [warning["field"] for warning in reply["warnings"]] == ["product"]
+
+
+def test_a_light_fuel_oil_is_not_taken_for_a_heavy_one(ask, tanker):
+    assert ask(tanker | {"product": "fuel oil"})["inputs"]["oil_viscosity_cst"] < 10
+    unstated = ask(tanker | {"product": "fuel oil", "oil_density_kg_m3": None})
+    assert unstated["inputs"]["oil_viscosity_cst"] > 5000
+    assert "Heating oil" in unstated["warnings"][0]["message"]
+
+
+def test_an_area_is_the_same_as_its_coefficient(ask, tanker):
+    by_area = ask(tanker | {"area_m2": 600})
+    by_coefficient = ask(tanker | {"spreading_coefficient_per_m": 20})
+    assert by_area["prediction"] == by_coefficient["prediction"]
+    assert by_area["layers"] == by_coefficient["layers"]
+    assert "spreading_coefficient_per_m" not in by_area["assumed"]
+
+
+def test_a_large_spill_is_rounded_sensibly(ask, tanker):
+    reply = ask(tanker | {"volume_m3": 20_464, "oil_density_kg_m3": 971.66})
+    assert reply["layers"]["spilled_kg"] == 19_884_000

@@ -128,8 +128,8 @@ paths:
           type: boolean
       - name: times
         in: query
-        description: Up to 100 days, such as `1,7,30` or `6 h,1 year`. Adds `layers_by_time`, the four-layer
-          report at each.
+        description: Days, such as `1,7,30` or `6 h,1 year`; at most 100 of them. Adds `layers_by_time`,
+          the four-layer report at each.
         schema:
           title: Times
           type: string
@@ -567,8 +567,8 @@ paths:
           type: boolean
       - name: times
         in: query
-        description: Up to 100 days, such as `1,7,30` or `6 h,1 year`. Adds `layers_by_time`, the four-layer
-          report at each.
+        description: Days, such as `1,7,30` or `6 h,1 year`; at most 100 of them. Adds `layers_by_time`,
+          the four-layer report at each.
         schema:
           title: Times
           type: string
@@ -1440,7 +1440,7 @@ components:
     GroundRule:
       properties:
         rule:
-          description: Its number in the model.
+          description: Its number in the model. Rules that read alike are merged.
           title: Rule
           type: integer
         weight:

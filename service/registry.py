@@ -15,12 +15,15 @@ from service.domain.task import Task
 from service.domain.tasks import TASKS
 
 _MOST_LOADED = 16
+# A catalogue of a thousand oils costs about a hundred times what the shipped one does.
+_OUTPUTS_IN_ONE_PREDICTION = 8
 
 
 def model_from(card: Card, version: int, run: Runner) -> Model:
     shared = ("task", "name", "training_data", "description", "features", "outputs", "ranges")
     described = {name: getattr(card, name) for name in shared}
-    return Model(**described, calibration=card.calibration, version=version, run=run)
+    cost = max(1, len(card.outputs) // _OUTPUTS_IN_ONE_PREDICTION)
+    return Model(**described, cost=cost, calibration=card.calibration, version=version, run=run)
 
 
 @contextmanager

@@ -46,7 +46,10 @@ class _Builder:
         graph = compose.add_prefix_graph(converted, "trees_", rename_inputs=False)
         self.nodes += graph.node
         self.constants += graph.initializer
-        scores = self.add("Log", self.add("Add", graph.output[-1].name, odds.floor))
+        # In single precision the last digit of a logarithm depends on the row's place in a batch.
+        floored = self.add("Add", graph.output[-1].name, odds.floor)
+        logarithms = self.add("Log", self.add("Cast", floored, to=TensorProto.DOUBLE))
+        scores = self.add("Cast", logarithms, to=TensorProto.FLOAT)
         classes = len(odds.classifier.classes_)
         return self.add("MatMul", scores, odds.sharpness * against_decoys(classes))
 

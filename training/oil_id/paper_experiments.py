@@ -21,6 +21,9 @@ from training.oil_id.hourly_runs import PROPERTIES, WEATHER, hours_later
 
 SHIFTS_H = range(1, 11)
 _TEST_SHARE = 0.2
+# Pairs of temperature and wind, left out for every oil. Leaving out runs at random would be unfair:
+# the true oil would be the one that the learner has never seen in that weather.
+_CONDITIONS_LEFT_OUT = np.array([(16, 8), (30, 0.88)])
 
 # Each takes the share of its trees to grow. The paper's GB has 400 rounds of unlimited depth,
 # which takes minutes a fit; the others have scikit-learn's defaults, as in the paper.
@@ -126,8 +129,8 @@ def experiment(
     features, oil = variant.features(grid), grid["oil"]
     random = np.random.default_rng(seed)
     test_rows = random.random(len(oil)) < _TEST_SHARE
-    runs = random.permutation(np.unique(grid["run"]))
-    test_runs = np.isin(grid["run"], runs[: round(_TEST_SHARE * len(runs))])
+    conditions = np.column_stack([grid["water_temperature_c"], grid["wind_speed_m_s"]])
+    test_runs = (conditions[:, None] == _CONDITIONS_LEFT_OUT).all(axis=2).any(axis=1)
 
     def fitted(test: NDArray[np.bool_]) -> Any:
         return (

@@ -98,10 +98,10 @@ def _introduction(report: Report, results: Results, rows: int, quick: bool) -> N
     )
     report.paragraph(
         "The paper's split tests on a random fifth of the rows, so the hours before and after a "
-        "test row are mostly in training. Runs left out tests on a fifth of the runs; a run that "
-        "differs only in wave height may still be in training. New weather tests the first model "
-        f"on {_NEW_RUNS} runs at random temperatures, winds, waves and volumes. The learners have "
-        "the paper's settings, except GB, which has 25 rounds of depth 12 and not 400 of any depth."
+        "test row are mostly in training. Runs left out tests on every run at 16 °C in 8 m/s and "
+        "at 30 °C in 0.88 m/s, and trains on the other four pairs. New weather tests the first "
+        f"model on {_NEW_RUNS} runs at random temperatures, winds, waves and volumes. The learners "
+        "have the paper's settings, except GB: 25 rounds of depth 12, not 400 of any depth."
     )
 
 

@@ -15,10 +15,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Scope
 
 from model_store.store import Store
-from service.api.errors import routing_error
+from service.api.errors import handle_error
 from service.api.gateway import Gateway
 from service.api.information import add_information_routes
 from service.api.logs import AccessLog, logger
@@ -27,6 +27,7 @@ from service.api.offloading import Offloader
 from service.api.predictions import Predictions
 from service.api.schema import describe_predictions
 from service.api.settings import Settings
+from service.domain.problems import SpillcastError
 from service.domain.tasks import TASKS
 from service.registry import Registry
 
@@ -40,7 +41,7 @@ A quantity is a number in the unit of its field's name, or text with its own uni
 the intervals and warnings with them."""
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> ASGIApp:
     """Raises StoreError if a default model cannot be loaded."""
     settings = settings or Settings()
     registry = Registry(Store(settings.store), settings.allow_joblib)
@@ -68,7 +69,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         static_url="/swagger",
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: routing_error},
+        exception_handlers=dict.fromkeys((HTTPException, SpillcastError, Exception), handle_error),
         # A redirect makes curl drop a POST in silence; the 404 names the right path.
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
@@ -78,16 +79,16 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     add_information_routes(app, registry, metrics)
     _add_console(app)
     _complete_openapi(app)
-    app.add_middleware(Gateway, prediction_routes, settings, metrics, access_log)
-    if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["X-API-Key", "Authorization", "X-Request-Id"],
-            expose_headers=["X-Request-Id", "Retry-After"],
-        )
-    return app
+    gateway = Gateway(app, prediction_routes, settings, metrics, access_log)
+    if not settings.cors_origins:
+        return gateway
+    return CORSMiddleware(
+        gateway,
+        allow_origins=settings.cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["X-API-Key", "Authorization", "X-Request-Id"],
+        expose_headers=["X-Request-Id", "Retry-After"],
+    )
 
 
 def _prediction_routes(predictions: Predictions) -> list[APIRoute]:

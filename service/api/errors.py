@@ -39,8 +39,15 @@ def busy(what: str) -> SpillcastError:
     return refusal(None, "busy", f"This server has all the {what} it can hold. Try again.", 503)
 
 
-async def routing_error(request: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
+def internal_error() -> SpillcastError:
+    message = "This is a fault in Spillcast. It is logged under this reply's X-Request-Id."
+    return refusal(None, "internal_error", message, 500)
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    """For the routes that FastAPI runs."""
+    if not isinstance(error, HTTPException):
+        return problem_response(error if isinstance(error, SpillcastError) else internal_error())
     path, message = request.scope["path"], error.detail
     if error.status_code == HTTPStatus.NOT_FOUND:
         routes = [getattr(route, "path", "") for route in request.app.routes]

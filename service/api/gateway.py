@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from service.api.errors import problem_response
+from service.api.errors import internal_error, problem_response
 from service.api.logs import AccessLog, logger
 from service.api.metrics import Metrics
 from service.api.settings import Settings
@@ -73,9 +73,7 @@ class Gateway:
         except Exception:
             logger.exception("A request failed.", extra={"request_id": request_id.decode()})
             if not status:
-                message = f"This is a fault in Spillcast, logged as request {request_id.decode()}."
-                failure = refusal(None, "internal_error", message, 500)
-                await problem_response(failure)(scope, receive, send_with_id)
+                await problem_response(internal_error())(scope, receive, send_with_id)
         self._record(scope, request_id, status, perf_counter() - started)
         return None
 

@@ -6,8 +6,8 @@ import tempfile
 from contextlib import ExitStack
 
 import uvicorn
-from fastapi import FastAPI
 from pydantic import ValidationError
+from starlette.types import ASGIApp
 
 from service.api.app import create_app
 from service.api.logs import LOGGING
@@ -38,7 +38,7 @@ def serve(host: str, port: int, workers: int) -> None:
         )
 
 
-def tuned_app() -> FastAPI:
+def tuned_app() -> ASGIApp:
     try:
         app = create_app(Settings())
     except ValidationError as error:

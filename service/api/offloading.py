@@ -5,6 +5,7 @@ patience, and the memory would stay with the server afterwards.
 """
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import threading
@@ -74,7 +75,14 @@ class Offloader:
         self._pool = None
 
 
+def relax_collector() -> None:
+    """What exists by now lives for good, and answers are many objects with few cycles."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def _prepare_process() -> None:
+    relax_collector()
     if os.name == "posix":
         os.setsid()  # Ctrl-C is for the server, which lets the work in flight finish
         os.nice(10)  # single requests and probes come first

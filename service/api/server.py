@@ -1,6 +1,5 @@
 """Runs the application under uvicorn."""
 
-import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ from starlette.types import ASGIApp
 
 from service.api.app import create_app
 from service.api.logs import LOGGING
+from service.api.offloading import relax_collector
 from service.api.settings import Settings
 from service.domain.problems import Problem, SpillcastError
 
@@ -52,7 +52,5 @@ def tuned_app() -> ASGIApp:
                 for found in error.errors()
             ]
         ) from None
-    # What exists by now lives for good, and requests make few cycles.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    relax_collector()
     return app

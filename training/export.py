@@ -67,13 +67,16 @@ def _convert(estimator: Any, tensor: Any) -> Any:
     with warnings.catch_warnings():
         # The converter reads attributes of SVC that scikit-learn is retiring.
         warnings.filterwarnings("ignore", "Attribute `prob[AB]_` was deprecated")
-        return convert_sklearn(
+        model = convert_sklearn(
             estimator,
             name="spillcast",
             initial_types=[("features", tensor)],
             target_opset=_OPSETS,
             options={id(last): {"zipmap": False}} if is_classifier(last) else None,
         )
+    # They come in the order of a set, which would give one model different checksums.
+    model.opset_import.sort(key=lambda opset: opset.domain)
+    return model
 
 
 def _splits(estimator: Any) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:

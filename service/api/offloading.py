@@ -1,4 +1,4 @@
-"""Keeps long work off the event loop: short jobs in a thread, long ones in other processes.
+"""Keeps long work off the event loop: short jobs in threads, long ones in other processes.
 
 A thread would not do for long jobs. Parsing 50 MB holds the interpreter's lock past any probe's
 patience, and the memory would stay with the server afterwards.
@@ -25,7 +25,7 @@ from service.registry import Registry, store_refusals
 
 Outcome = TypeVar("Outcome")
 
-_PROCESSES = 2
+_THREADS = _PROCESSES = 2
 _IDLE_SECONDS = 30
 
 
@@ -34,7 +34,7 @@ class Offloader:
 
     def __init__(self, registry: Registry) -> None:
         self._store = (registry.store.root, registry.allow_joblib)
-        self._thread = ThreadPoolExecutor(1, "spillcast-short-job")
+        self._threads = ThreadPoolExecutor(_THREADS, "spillcast-short-job")
         self._pool: ProcessPoolExecutor | None = None
         self._running = 0
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -44,7 +44,7 @@ class Offloader:
     ) -> Outcome:
         loop = asyncio.get_running_loop()
         if not is_long:
-            return await loop.run_in_executor(self._thread, job, model, *arguments)
+            return await loop.run_in_executor(self._threads, job, model, *arguments)
         if self._idle_timer:
             self._idle_timer.cancel()
         pool = self._pool = self._pool or ProcessPoolExecutor(
@@ -66,7 +66,7 @@ class Offloader:
                 self._idle_timer = loop.call_later(_IDLE_SECONDS, self._release_pool)
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._threads.shutdown()
         self._release_pool(wait=True)
 
     def _release_pool(self, wait: bool = False) -> None:

@@ -31,7 +31,7 @@ from service.tables.workbooks import ZIP_SIGNATURE
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 TABLE_FORMATS = {JSON: "json", "text/csv": "csv", XLSX: "xlsx"}
 
-# Work, in predictions, that may run on the event loop, and that may run in a thread.
+# Work, in predictions, that may run on the event loop, and that counts as short.
 _INLINE_WORK, _SHORT_WORK = 30, 2_000
 _SHORT_BODY_BYTES = 50_000
 _UPLOAD_SECONDS = 300
@@ -61,7 +61,9 @@ class Predictions:
             if work <= _INLINE_WORK:
                 reply = await self._coalescer.submit(record, model, options)
             else:
-                reply = await self._offloader.run(work > _SHORT_WORK, _one, model, record, options)
+                # Usual draws take a second at most on any model: not worth a process's memory.
+                is_long = options.cost > _SHORT_WORK
+                reply = await self._offloader.run(is_long, _one, model, record, options)
         if "errors" in reply:
             raise SpillcastError(reply["errors"])
 

@@ -106,3 +106,12 @@ def test_draws_that_need_the_slow_ensemble_count_for_more(client):
     beyond_training = {"volume_m3": 900_000, "product": "diesel", "groundwater_depth_m": 5}
     response = client.post("/ground-spill?uncertainty=typical&samples=100000", json=beyond_training)
     assert problem(response, 422)[0]["code"] == "too_much_work"
+
+
+def test_a_fault_of_ours_has_the_same_shape_and_is_logged(client, flask, monkeypatch, caplog):
+    monkeypatch.setattr("service.api.coalescer.answer", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("service.api.information.inventory", lambda *_: 1 / 0)
+    responses = [client.post("/oma-d50", json=flask), client.get("/models")]
+    assert [problem(response, 500)[0]["code"] for response in responses] == ["internal_error"] * 2
+    logged = [record.request_id for record in caplog.records if record.exc_info]
+    assert logged == [response.headers["x-request-id"] for response in responses]

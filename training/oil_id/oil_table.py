@@ -138,6 +138,12 @@ def _record(row: Mapping[str, Any]) -> Record:
     cuts = [(percent, row[name]) for percent, name in _CUTS.items() if name in row]
     if any(later <= sooner for (_, sooner), (_, later) in pairwise(cuts)):
         raise UnusableRecordError("its distillation temperatures do not rise from cut to cut")
+    kind = list(_ADIOS_TYPES)[int(row.get("type", 0))]
+    if not cuts and kind != "crude":
+        raise UnusableRecordError(
+            f"the type {kind} needs two or more distillation cuts, such as t10_c and t50_c; "
+            "only a crude's can be estimated"
+        )
 
     properties: dict[str, Any] = {
         "densities": [
@@ -157,11 +163,10 @@ def _record(row: Mapping[str, Any]) -> Record:
         }
         for percent, boiling_point in cuts
     ]
-    product_type = list(_ADIOS_TYPES.values())[int(row.get("type", 0))]
     record = AdiosOil.from_py_json(
         {
             "oil_id": "table",
-            "metadata": {"name": row["name"], "product_type": product_type},
+            "metadata": {"name": row["name"], "product_type": _ADIOS_TYPES[kind]},
             "sub_samples": [
                 {
                     "metadata": {"name": "Fresh oil"},

@@ -95,6 +95,22 @@ def test_a_table_says_what_it_assumed_and_takes_no_gap_as_zero(tmp_path, capsys)
     assert "Assumed for 'Uncut': it is a crude; it was measured at 15 °C; it distils as" in said
 
 
+@pytest.mark.parametrize(
+    "kind", ["condensate", "distillate", "residual", "diluted_bitumen", "lubricant"]
+)
+def test_only_a_crude_is_assumed_to_distil_as_crudes_do(tmp_path, capsys, kind):
+    table = tmp_path / "oils.csv"
+    table.write_text(
+        "name,type,density_kg_m3,viscosity_cst,t10_c,t50_c\n"
+        "Crude,crude,880,30,,\n"
+        f"Cut,{kind},880,30,200,300\n"
+        f"Uncut,{kind},880,30,,\n"
+    )
+    assert [oil.name for oil in read_catalogue(table)] == ["Crude", "Cut"]
+    (said,) = [line for line in capsys.readouterr().out.splitlines() if "'Uncut'" in line]
+    assert said.startswith(f"Not used: line 4 ('Uncut'): the type {kind} needs two or more")
+
+
 def test_one_oil_is_no_catalogue(tmp_path):
     (tmp_path / "one.json").write_text(json.dumps(record("A")))
     with pytest.raises(SpillcastError, match="a catalogue needs two"):

@@ -27,6 +27,10 @@ from service.domain.problems import Finding
 from service.domain.task import Answer, Task
 
 _NO_OIL = -1
+# A suspect needs this much of an even share of the whole catalogue's probability. Each is judged
+# alone, so adding a suspect never turns a sample away. Chosen on simulated samples, to keep the
+# true ones that are turned away under 3% when their own oil is the only suspect.
+_LEAST_OF_EVEN_SHARE = 0.08
 _BEYOND_TRAINING = {
     name: f"Training went up to {highest:g}, and that value was used instead."
     for name, (_, highest) in TRAINED.items()
@@ -99,15 +103,22 @@ class OilIdentity(Task):
         probabilities, evidence = _softmax(log_odds)
         matches = fits_catalogue = evidence > model.calibration["catalogue_threshold"]
         oils_considered = np.full(len(outputs), catalogue.size)
+        about_suspects: Columns = {}
 
         considered = catalogue.considered(used["suspects"])
         if considered is not None:
             oils_considered = considered.sum(axis=1)
             # The limits keep every suspect's probability above the nought of the other oils.
             log_odds = np.where(considered, log_odds.clip(-300, 300), -np.inf)
-            probabilities, _ = _softmax(log_odds)
-            fits_one = (log_odds > model.derived(_suspect_thresholds)).any(axis=1)
+            among_all, (probabilities, _) = probabilities, _softmax(log_odds)
+            likely_enough = among_all > _LEAST_OF_EVEN_SHARE / catalogue.size
+            fits_one = (likely_enough & (log_odds > model.derived(_suspect_thresholds))).any(axis=1)
             matches = fits_catalogue & (fits_one | (oils_considered == catalogue.size))
+            best = (among_all * considered).max(axis=1, keepdims=True)
+            ranked_above = (among_all * (among_all > best)).sum(axis=1)
+            about_suspects = {
+                "unlikely_suspect": matches & (ranked_above >= model.calibration["shortlist_mass"])
+            }
 
         gravity = api_gravity(used["density_kg_m3"], used["measurement_temperature_c"])
         fresh = gravity + np.sort(outputs[:, catalogue.size :]).T
@@ -118,6 +129,7 @@ class OilIdentity(Task):
             "fits_catalogue": fits_catalogue,
             "matches_catalogue": matches,
             **dict(zip(FRESH_OUTPUTS, fresh, strict=True)),
+            **about_suspects,
         }
 
     def describe(self, cases: Cases, predicted: Columns, model: Model, options: Options) -> Answer:
@@ -140,8 +152,20 @@ class OilIdentity(Task):
                 "The sample fits none of the suspects, though it may fit another oil of the "
                 "catalogue. Ask again without suspects to see which.",
             ),
+            _gravity_warning(replies),
             *_input_warnings(cases),
         ]
+        if "unlikely_suspect" in predicted:
+            warnings.append(
+                Finding(
+                    predicted["unlikely_suspect"],
+                    "suspects",
+                    "unlikely_suspect",
+                    "The oil named is not on the shortlist of the whole catalogue, and its "
+                    "probability is only among the suspects. Ask again without suspects to see "
+                    "which oils fit better.",
+                )
+            )
         if caution := model.calibration.get("caution"):
             warnings.append(Finding(np.ones(len(replies), bool), None, "simulator_only", caution))
         return Answer({"prediction": replies}, warnings)
@@ -174,6 +198,29 @@ def _named(predicted: Columns) -> Any:
     return np.where(
         predicted["matches_catalogue"], predicted["probabilities"].argmax(axis=1), _NO_OIL
     )
+
+
+def _gravity_warning(replies: list[dict[str, Any]]) -> Finding:
+    """Read from the replies, so that it agrees with their rounded figures."""
+
+    def message(row: int) -> str:
+        reply = replies[row]
+        return (
+            f"The oil named is {reply['candidates'][0]['api_gravity']:g}° API, but the sample "
+            f"points to a fresh oil of {reply['fresh_api_gravity_p05']:g} to "
+            f"{reply['fresh_api_gravity_p95']:g}°. It may be another oil, or an unusual cargo."
+        )
+
+    outside = [
+        reply["matches_catalogue"]
+        and not (
+            reply["fresh_api_gravity_p05"]
+            <= reply["candidates"][0]["api_gravity"]
+            <= reply["fresh_api_gravity_p95"]
+        )
+        for reply in replies
+    ]
+    return Finding(np.array(outside), None, "gravity_mismatch", message)
 
 
 def _input_warnings(cases: Cases) -> list[Finding]:

@@ -15,6 +15,7 @@ from training.job import Job
 from training.oil_id.hourly_runs import as_samples
 from training.oil_id.library_fit import LibraryFit, kin_of_the_twelve, read_library
 from training.oil_id.oils import twelve_oils
+from training.oil_id.samples import Origin, draw_samples
 from training.oil_id.scoring import outcomes
 from training.oil_id.study import study
 from training.oil_id.train import train_one
@@ -56,6 +57,21 @@ def test_a_seed_fixes_the_model():
         for seed in (1, 1, 2)
     )
     assert first.estimator.to_onnx() == again.estimator.to_onnx() != other.estimator.to_onnx()
+
+
+def test_a_true_lone_suspect_is_seldom_turned_away_and_a_wrong_one_often(tmp_path):
+    oils, model = twelve_oils(), Registry(Store(tmp_path)).get(OIL_ID)
+    samples = draw_samples(oils, LibraryFit.shipped().errors, 40_000, [2024])
+    lone = np.fromiter(((oil.code,) for oil in oils), dtype=object)
+
+    def turned_away(suspect):
+        cases = OIL_ID.cases(samples | {"suspects": lone[suspect]})
+        return ~OIL_ID.predict(cases, model)["matches_catalogue"]
+
+    true = turned_away(samples["oil"])
+    others = samples["oil"] + np.random.default_rng(0).integers(1, len(oils), len(true))
+    assert max(true[samples["origin"] == origin].mean() for origin in Origin) < 0.03
+    assert turned_away(others % len(oils)).mean() > 0.35
 
 
 def test_the_study_sets_the_papers_figures_beside_ours(tmp_path):

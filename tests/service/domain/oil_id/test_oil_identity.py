@@ -17,6 +17,8 @@ AT_15C = {"water_temperature_c": 15}
 LIGHT_CRUDE = {"density_kg_m3": 867, "viscosity_cst": 18.5, "water_fraction": 0} | AT_15C
 GASOLINE = {"density_kg_m3": 720, "viscosity_cst": 0.6} | AT_15C
 BUNKER = {"density_kg_m3": 995, "viscosity_cst": 40_000, "water_fraction": 0} | AT_15C
+# From NOAA's record of Maya.
+FRESH_MAYA = {"density_kg_m3": 926, "viscosity_cst": 302, "water_fraction": 0} | AT_15C
 # PyGNOME's Maya after 48 hours.
 MAYA_EMULSION = {
     "density_kg_m3": 1011.2815,
@@ -94,6 +96,29 @@ def test_a_lone_suspect_that_does_not_fit_is_not_named(ask):
     assert (reply["prediction"]["oil"], reply["prediction"]["matches_catalogue"]) == (None, False)
     assert codes(reply["warnings"]) == [("suspects", "no_suspect_fits")]
     assert ask(LIGHT_CRUDE | {"suspects": ["WTI"]})["prediction"]["probability"] == 1
+
+
+def test_a_heavy_crude_does_not_pass_for_a_light_suspect(ask):
+    for suspects in (["Murban"], ["Murban", "ULSD"]):
+        reply = ask(FRESH_MAYA | {"suspects": suspects})
+        assert reply["prediction"]["oil"] is None
+        assert codes(reply["warnings"]) == [("suspects", "no_suspect_fits")]
+    reply = ask(FRESH_MAYA | {"suspects": ["Murban", "Maya"]})
+    assert (reply["prediction"]["oil"], reply["warnings"]) == ("Maya", [])
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("sample", [FRESH_MAYA, LIGHT_CRUDE, MAYA_EMULSION])
+def test_a_named_suspect_is_doubted_exactly_when_other_figures_contradict_it(ask, sample, model):
+    among_all = ask(sample, model=model)["prediction"]
+    lowest, highest = among_all["fresh_api_gravity_p05"], among_all["fresh_api_gravity_p95"]
+    for oil in among_all["candidates"]:
+        reply = ask(sample | {"suspects": [oil["code"]]}, model=model)
+        named, warned = reply["prediction"]["oil"] is not None, codes(reply["warnings"])
+        passed_over = oil["code"] not in among_all["shortlist"]
+        outside = not lowest <= oil["api_gravity"] <= highest
+        assert (("suspects", "unlikely_suspect") in warned) == (named and passed_over)
+        assert ((None, "gravity_mismatch") in warned) == (named and outside)
 
 
 def test_the_measurement_temperature_changes_what_a_viscosity_means(ask):
@@ -182,18 +207,19 @@ def test_any_input_within_limits_is_answered_the_same_alone_and_in_a_batch(clien
             assert -15 < fresh[1] < 130
 
 
-def indifferent_model(names):
+def fixed_model(names, odds=1.0, gravity_lost=(-5, 0, 5)):
+    outputs = np.append(np.log(np.broadcast_to(odds, len(names))), gravity_lost)
     catalogue = [
         {"name": name, "code": f"C{index}", "adios_id": None, "api_gravity": 30}
         for index, name in enumerate(names)
     ]
     return Model(
         task="oil-id",
-        name="indifferent",
+        name="fixed",
         version=1,
         training_data="simulated",
-        description="Finds every oil equally likely.",
-        run=lambda features: np.zeros((len(features), len(names) + 3)),
+        description="Gives every sample the same odds.",
+        run=lambda features: np.tile(outputs, (len(features), 1)),
         calibration={
             "catalogue": catalogue,
             "catalogue_threshold": -1,
@@ -204,15 +230,39 @@ def indifferent_model(names):
 
 
 def test_a_name_that_several_oils_share_is_never_chosen_silently():
-    model = indifferent_model(["Brent", "Forties", "BRENT"])
+    model = fixed_model(["Brent", "Forties", "BRENT"])
     samples = [LIGHT_CRUDE | {"suspects": [word]} for word in ("Brent", "C2")]
     shared, by_code = answer(samples, model, OIL_ID.options())
     assert "Give a code: C0, C2" in shared["errors"][0]["message"]
     assert by_code["prediction"]["shortlist"] == ["C2"]
 
 
+@pytest.mark.parametrize("size", [2, 12, 1000])
+def test_the_least_share_of_a_suspect_follows_the_size_of_the_catalogue(size):
+    for of_even_share, named in ((0.07, None), (0.09, "Oil 0")):
+        share = of_even_share / size
+        odds = 1e6 * np.array([share, *[(1 - share) / (size - 1)] * (size - 1)])
+        model = fixed_model([f"Oil {index}" for index in range(size)], odds)
+        samples = [LIGHT_CRUDE | {"suspects": ["C0"]}, LIGHT_CRUDE]
+        suspected, unrestricted = answer(samples, model, OIL_ID.options())
+        assert suspected["prediction"]["oil"] == named
+        doubt = "unlikely_suspect" if named else "no_suspect_fits"
+        assert codes(suspected["warnings"]) == [("suspects", doubt)]
+        assert unrestricted["warnings"] == []
+
+
+@pytest.mark.parametrize("gravity_lost", [(2, 5, 8), (-9, -6, -3)])
+def test_the_better_of_two_oils_is_doubted_when_the_fresh_gravity_is_not_its_own(gravity_lost):
+    # The sample itself is 31.6° API, and both oils are 30°.
+    model = fixed_model(["Brent", "Forties"], [9, 1], gravity_lost)
+    (reply,) = answer([LIGHT_CRUDE], model, OIL_ID.options())
+    assert reply["prediction"]["oil"] == "Brent"
+    assert codes(reply["warnings"]) == [(None, "gravity_mismatch")]
+    assert "is 30° API" in reply["warnings"][0]["message"]
+
+
 def test_a_huge_catalogue_shows_few_candidates_but_its_whole_shortlist():
-    model = indifferent_model([f"Oil {index}" for index in range(1000)])
+    model = fixed_model([f"Oil {index}" for index in range(1000)])
     (reply,) = answer([LIGHT_CRUDE], model, OIL_ID.options())
     assert len(reply["prediction"]["candidates"]) == 25
     assert len(reply["prediction"]["shortlist"]) == pytest.approx(900, abs=1)

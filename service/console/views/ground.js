@@ -67,7 +67,7 @@ function verdictCard({ prediction, inputs }) {
 
 const reasons = (rules) =>
   disclosure(
-    "Why: the model’s strongest rules",
+    "Why: how the model’s rules add up",
     rules.map(({ weight, text }) =>
       html("p", {}, html("strong", {}, `Weight ${share(weight)}. `), text),
     ),

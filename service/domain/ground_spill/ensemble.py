@@ -46,7 +46,8 @@ _AROUND_P95 = slice(round(0.935 * MEMBERS), round(0.965 * MEMBERS))
 def widened_area_m2(oil_m3: Floats, retention: Floats) -> Floats:
     """The cross-section of the narrowest body of ground that this much oil can stain.
 
-    Without it a bucketful in a crack would go as deep as a tankerful in a trench.
+    Without it a bucketful in a crack would go as deep as a tankerful in a trench. Only the
+    fast path is widened: the hollows sink straight down, however small their area.
     """
     return np.cbrt(np.pi * (_WIDENING * oil_m3 / retention) ** 2)
 

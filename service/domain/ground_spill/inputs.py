@@ -1,5 +1,7 @@
 """The inputs of /ground-spill, their defaults, and what can be wrong between them."""
 
+from decimal import ROUND_CEILING, Context
+
 import numpy as np
 
 from service.domain import units
@@ -20,6 +22,7 @@ USUAL_TOPSOIL_M = 0.25
 THICKEST_TOPSOIL_M = 0.35
 MOISTURES = ("soil_moisture", "ground_moisture")
 _FUEL_OIL = list(PRODUCTS).index("fuel_oil")
+_ROUNDED_UP = Context(prec=3, rounding=ROUND_CEILING)
 
 SPREADING = Quantity(
     name="spreading_coefficient_per_m",
@@ -289,6 +292,17 @@ def contradictions(given: Columns) -> list[Finding]:
             f"coefficient of {spreading[row]:.3g} /m"
         )
 
+    def area_refused(row: int) -> str:
+        refusal = f"{area_implies(row)}; expected {SPREADING.accepts}. Check both units."
+        if spreading[row] > SPREADING.maximum:
+            return refusal
+        # Rounded up, so that the area as printed is accepted.
+        smallest = _ROUNDED_UP.create_decimal(f"{given['volume_m3'][row] * SPREADING.minimum:.12g}")
+        return (
+            f"{refusal} If they are right, as for a buried leak, give the smallest area accepted "
+            f"for this volume: {float(smallest):g} m²."
+        )
+
     return [
         Finding(
             np.isnan(np.fmax(given["oil_density_kg_m3"], given["product"])),
@@ -314,10 +328,10 @@ def contradictions(given: Columns) -> list[Finding]:
             ),
         ),
         Finding(
-            (spreading < SPREADING.minimum) | (spreading > SPREADING.maximum),
+            (spreading < SPREADING.minimum * (1 - 1e-9)) | (spreading > SPREADING.maximum),
             "area_m2",
             "inconsistent",
-            lambda row: f"{area_implies(row)}; expected {SPREADING.accepts}. Check both units.",
+            area_refused,
         ),
         Finding(
             np.abs(spreading / given[SPREADING.name] - 1) > 0.02,

@@ -65,10 +65,16 @@ class GroundLayersAtTime(GroundLayers):
 
 
 class GroundRule(BaseModel):
-    rule: int = Field(description="Its number in the model. Rules that read alike are merged.")
-    weight: float = Field(description="Its part in the answer. All rules' weights sum to one.")
-    text: str = Field(description="The rule in words, with its most telling conditions.")
-    groundwater_probability: float = Field(description="What this rule alone says of this case.")
+    rule: int | None = Field(
+        description="Its number in the model; rules that read alike are merged under the "
+        "strongest. Null in the last entry, which stands for all the remaining rules."
+    )
+    weight: float = Field(description="Its part in the answer. The entries' weights sum to one.")
+    text: str = Field(description="The rule in words, and which way it moves the chance.")
+    groundwater_probability: float = Field(
+        description="The blend of this entry and those before it. Only the last is a forecast: "
+        "it equals the prediction."
+    )
 
 
 class GroundSections(BaseModel):
@@ -78,7 +84,8 @@ class GroundSections(BaseModel):
     explanation: list[GroundRule] | None = Field(
         None,
         description="Only with `explain=true`: the strongest rules behind "
-        "`groundwater_probability`. Empty when the model that answered has no rules.",
+        "`groundwater_probability`, then one entry for the rest. Empty when the model that "
+        "answered has no rules.",
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from service.domain.columns import Cases, Columns, Floats
 from service.domain.ground_spill import inputs
-from service.domain.ground_spill.explanation import explanations, has_rules
+from service.domain.ground_spill.explanation import explanation, has_rules
 from service.domain.ground_spill.features import features
 from service.domain.ground_spill.forecast import ENSEMBLE, forecast, now_and_horizon
 from service.domain.ground_spill.geojson import feature_collection
@@ -156,9 +156,9 @@ def _explain(answer: Answer, cases: Cases, model: Model, without_rules: np.ndarr
     rows = (~without_rules).nonzero()[0]
     if len(rows):
         horizon = now_and_horizon(cases.used["time_days"][rows])[1:]
-        explained = explanations(features(site_of(cases).take(rows), horizon), model)
-        for row, rules in zip(rows.tolist(), explained, strict=True):
-            found[row] = rules
+        table = features(site_of(cases).take(rows), horizon)
+        for row, case in zip(rows.tolist(), table, strict=True):
+            found[row] = explanation(case, answer.sections["prediction"][row], model)
     answer.sections["explanation"] = found
     message = "Only ANFIS has rules to show, and another model answered."
     answer.warnings.append(Finding(without_rules, "explain", "no_rules", message))

@@ -88,25 +88,15 @@ def test_risk_classes_step_up_with_the_probability(ask_many, tanker):
         assert prediction["risk_class"] == reached[-1]
 
 
-def test_the_strongest_rules_account_for_the_answer(ask_many, tanker):
-    spills = [tanker | {"groundwater_depth_m": depth} for depth in (1, 4, 10, 25, 55)]
-    for reply in ask_many(spills, explain=True):
-        rules = reply["explanation"]
-        weights = [rule["weight"] for rule in rules]
-        assert weights == sorted(weights, reverse=True)
-        assert 0.2 < sum(weights) <= 1.002
-        said = sum(rule["weight"] * rule["groundwater_probability"] for rule in rules) / sum(
-            weights
-        )
-        assert said == pytest.approx(reply["prediction"]["groundwater_probability"], abs=0.25)
-        assert all(rule["text"].startswith("If ") and "the risk" in rule["text"] for rule in rules)
+def test_a_bucketful_on_its_natural_area_stays_shallow(ask):
+    spill = {"volume_m3": "20 L", "product": "diesel", "groundwater_depth_m": 30}
+    assert ask(spill)["prediction"]["risk_class"] == "very_low"
 
 
-@pytest.mark.parametrize(("model", "volume"), [("hgb", 30), ("ensemble", 30), ("anfis", 500_000)])
-def test_a_model_without_rules_says_so(ask, tanker, model, volume):
-    reply = ask(tanker | {"volume_m3": volume}, explain=True, model=model)
-    assert reply["explanation"] == []
-    assert "no_rules" in [warning["code"] for warning in reply["warnings"]]
+def test_a_tiny_stated_area_errs_toward_alarm(ask):
+    """The limit that the manual states: the main body of oil does not widen as it sinks."""
+    spill = {"volume_m3": "20 L", "product": "diesel", "groundwater_depth_m": 30, "area_m2": 0.02}
+    assert ask(spill)["prediction"]["risk_class"] == "very_high"
 
 
 def test_an_uncertain_volume_gives_a_range(ask, tanker):

@@ -82,6 +82,22 @@ def test_an_area_is_the_same_as_its_coefficient(ask, tanker):
     assert "spreading_coefficient_per_m" not in by_area["assumed"]
 
 
+@pytest.mark.parametrize(
+    ("volume", "smallest"), [(7600, "76"), (12_341, "124"), (29, "0.29"), (7, "0.07"), (57, "0.57")]
+)
+def test_too_small_an_area_is_told_the_smallest_accepted(client, ask, tanker, volume, smallest):
+    spill = tanker | {"volume_m3": volume}
+    response = client.post("/ground-spill", json=spill | {"area_m2": volume / 380})
+    (error,) = response.json()["errors"]
+    assert error["message"].endswith(f"smallest area accepted for this volume: {smallest} m².")
+    assert ask(spill | {"area_m2": smallest})["inputs"]["area_m2"] == float(smallest)
+
+
+def test_too_large_an_area_is_not_taken_for_a_buried_leak(client, tanker):
+    (error,) = client.post("/ground-spill", json=tanker | {"area_m2": 1e6}).json()["errors"]
+    assert error["message"].endswith("Check both units.")
+
+
 def test_a_large_spill_is_rounded_sensibly(ask, tanker):
     reply = ask(tanker | {"volume_m3": 20_464, "oil_density_kg_m3": 971.66})
     assert reply["layers"]["spilled_kg"] == 19_884_000

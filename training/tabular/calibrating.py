@@ -18,13 +18,12 @@ _MISSED = 0.1
 def interval_from(sample: Sample, held_out: Floats) -> Interval:
     """Of a few ways for errors to grow, the one with the best interval score."""
     ceiling, errors = sample.ceiling, sample.target - held_out
-    offset = 0.05 * float(sample.target.mean()) or 1.0
-    powers = [(0.0, 0.0), (0.5, 0.0), (1.0, 0.0)]
-    if "share" in sample.scales:
-        powers += [(0.0, 1.0), (0.5, 0.5)]
+    # Errors must grow with the spill, which a table of like spills cannot show.
+    in_shares = "share" in sample.scales
+    offset = 0.05 * float(np.mean(sample.target / (ceiling if in_shares else 1.0))) or 1.0
 
-    def fitted(amount_power: float, ceiling_power: float) -> Interval:
-        shape = Interval(amount_power=amount_power, ceiling_power=ceiling_power, offset=offset)
+    def fitted(amount_power: float) -> Interval:
+        shape = Interval(amount_power=amount_power, in_shares=in_shares, offset=offset)
         relative = errors / shape.yardstick(held_out, ceiling)
         # Harrell and Davis's, which depend less on a few rows than the usual ones do.
         below, above = hdquantiles(relative, [_MISSED / 2, 1 - _MISSED / 2]) * _few_studies_factor(
@@ -39,7 +38,7 @@ def interval_from(sample: Sample, held_out: Floats) -> Interval:
         missed_by = np.abs(sample.target - sample.target.clip(lower, upper))
         return float(np.mean(upper - lower + 2 / _MISSED * missed_by))
 
-    return min((fitted(*pair) for pair in powers), key=interval_score)
+    return min(map(fitted, (0.0, 0.5, 1.0)), key=interval_score)
 
 
 def _few_studies_factor(sample: Sample, errors: Floats) -> float:

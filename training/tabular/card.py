@@ -43,7 +43,7 @@ def trained(
         outputs=outputs,
         ranges={
             item.name: (item.lowest, item.highest)
-            for item in (*calibration.inputs, *calibration.other_inputs)
+            for item in calibration.seen_inputs
             if not item.levels
         },
         training_data=origin,

@@ -134,7 +134,7 @@ def read(task: TableTask, path: Path, ignored: Sequence[str] = ()) -> Reading:
         studies=_studies(labels.get(STUDY.name), kept),
         floor=task.target.minimum if isinstance(task.target, Quantity) else 0.0,
         ceiling_of=task.ceiling,
-        scales=task.scales,
+        scales=task.scales_for(inputs),
     )
     notes += _study_notes(sample)
     set_aside = [(int(lines[row]), reason) for row, reason in sorted(reasons.items())]

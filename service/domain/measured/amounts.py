@@ -48,14 +48,16 @@ class Interval(BaseModel, frozen=True):
 
     below: float = 0.0
     above: float = 0.0
-    # Errors grow with this power of the predicted amount, and with this one of the ceiling.
+    # Errors grow with this power of the predicted amount.
     amount_power: float = 0.0
-    ceiling_power: float = 0.0
+    # Whether amounts, errors and the offset all count as shares of the row's ceiling.
+    in_shares: bool = False
     # Keeps the interval open where the prediction is zero.
     offset: float = 1.0
 
     def yardstick(self, amounts: Floats, ceiling: Floats) -> Floats:
-        return (amounts + self.offset) ** self.amount_power * ceiling**self.ceiling_power
+        unit = ceiling if self.in_shares else 1.0
+        return unit * (amounts / unit + self.offset) ** self.amount_power
 
     def around(
         self, amounts: Floats, floor: float, ceiling: Floats, widening: Floats | float = 1.0

@@ -25,6 +25,10 @@ class Calibration(BaseModel, frozen=True):
     # By input, the lowest and highest value that still fits each class.
     class_limits: dict[str, list[tuple[float, float]]] = {}
 
+    @property
+    def seen_inputs(self) -> tuple[Input, ...]:
+        return self.inputs + self.other_inputs
+
 
 def _parsed(model: Model) -> Calibration:
     return Calibration.model_validate(model.calibration)

@@ -47,8 +47,6 @@ class Input(BaseModel, frozen=True):
 
     def distance(self, values: Floats) -> Floats:
         """How far outside the table's range, in spans of it. Zero inside, and for NaN."""
-        if self.levels:
-            return (~np.isin(values, list(self.levels.values())) & ~np.isnan(values)).astype(float)
         lowest, highest = self.scaled(np.array([self.lowest, self.highest]))
         scaled = self.scaled(values)
         span = (highest - lowest) or abs(highest) or 1.0

@@ -12,6 +12,8 @@ from service.domain.fields import Quantity
 from service.domain.ground_spill import inputs
 from service.domain.ground_spill.result import GroundPrediction
 from service.domain.ground_spill.task import GroundOptions, GroundSpill
+from service.domain.measured.amounts import ScaleKind
+from service.domain.measured.encoding import Input
 from service.domain.measured.table_task import TableTask
 from service.domain.model import Model
 from service.domain.problems import Finding
@@ -36,7 +38,9 @@ class MeasuredGroundSpill(TableTask, GroundSpill):
         minimum=0,
         maximum=2e9,
     )
-    stand_ins = MappingProxyType({"product": "oil_density_kg_m3"})
+    stand_ins = MappingProxyType(
+        {"product": "oil_density_kg_m3", "ground_thickness_m": "groundwater_depth_m"}
+    )
     never_learned = ("latitude", "longitude")
     other_uses = MappingProxyType(
         {item.name: "the layers" for item in inputs.FIELDS if item.name != "terrain_relief_m"}
@@ -44,6 +48,10 @@ class MeasuredGroundSpill(TableTask, GroundSpill):
     scales = ("plain", "share")
     ceiling_inputs = ("volume_m3", "oil_density_kg_m3")
     spread_outputs = tuple(_MASSES)  # type: ignore[assignment]
+
+    def scales_for(self, learned: tuple[Input, ...]) -> tuple[ScaleKind, ...]:
+        """A mass learned without the volume would stay the same for a spill of any size."""
+        return self.scales if any(item.name == "volume_m3" for item in learned) else ("share",)
 
     @classmethod
     def ceiling(cls, columns: Columns) -> Floats:

@@ -23,6 +23,9 @@ _UNKNOWN = dict.fromkeys(OilPrediction.model_fields)
 _LEAST_SUSPECTED = 0.01
 _NO_OIL = -1
 _MEASURED_AT = "measurement_temperature_c"
+_WATER = "water_temperature_c"
+# An oil that the sample does not resemble is at most this likely, beside the best one that it does.
+_UNLIKE_ODDS = 0.5
 
 
 class MeasuredOilIdentity(TableTask, OilIdentity):
@@ -38,10 +41,20 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
 
     def values(self, cases: Cases, model: Model) -> Columns:
         """Where a table has one temperature, its samples were measured at it."""
-        values, calibration = super().values(cases, model), calibration_of(model)
-        if any(item.name == _MEASURED_AT for item in calibration.inputs + calibration.other_inputs):
-            return values
-        return values | {"water_temperature_c": values[_MEASURED_AT]}
+        values = super().values(cases, model)
+        return values | {_WATER: values[_MEASURED_AT]} if _has_one_temperature(model) else values
+
+    def caveats(self, cases: Cases, predicted: Columns, model: Model) -> list[Finding]:
+        """A temperature outside the table is laid to the field that it came from."""
+        stood_in = ~np.isnan(cases.given[_MEASURED_AT]) & _has_one_temperature(model)
+        found = []
+        for each in super().caveats(cases, predicted, model):
+            if (each.field, each.code) == (_WATER, "outside_tested_range"):
+                found.append(each._replace(rows=each.rows & ~stood_in))
+                found.append(each._replace(rows=each.rows & stood_in, field=_MEASURED_AT))
+            else:
+                found.append(each)
+        return found
 
     def _stated(self, cases: Cases, name: str) -> Floats:
         """A sample without a temperature of its own was measured at that of the water."""
@@ -49,8 +62,10 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
 
     def predict(self, cases: Cases, model: Model) -> Columns:
         ran = self.outputs(cases, model)
-        probabilities = calibration_of(model).chances.probabilities(ran["outputs"])
+        chances = calibration_of(model).chances
+        classified = chances.probabilities(ran["outputs"])
         resembled = _resembled(cases.used, model)
+        probabilities = _resembled_first(classified, resembled)
         matches = fits_catalogue = resembled.any(axis=1)
         considered = model.derived(Catalogue).considered(cases.used["suspects"])
         if considered is None:
@@ -58,10 +73,12 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
         else:
             fits_one = (considered & resembled & (probabilities >= _LEAST_SUSPECTED)).any(axis=1)
             matches = np.where(considered.all(axis=1), fits_catalogue, fits_one)
-            probabilities = probabilities * considered
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
+            classified = _normalised(classified * considered)
+            probabilities = _resembled_first(classified, resembled & considered)
         return {
             "probabilities": probabilities,
+            # From the classifier alone, since that is what the shortlist was calibrated on.
+            "shortlisted": chances.shortlisted(classified),
             "probability": np.where(matches, probabilities.max(axis=1), np.nan),
             "named": np.where(matches, probabilities.argmax(axis=1), _NO_OIL),
             "oils_considered": considered.sum(axis=1),
@@ -75,10 +92,12 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
         fits, matches = predicted["fits_catalogue"], predicted["matches_catalogue"]
         order = (-probabilities).argsort(axis=1, kind="stable")
         ranked = np.take_along_axis(probabilities, order, axis=1)
+        listed = np.take_along_axis(predicted["shortlisted"], order, axis=1)
+        down_to_last_listed = catalogue.size - listed[:, ::-1].argmax(axis=1)
         rows = zip(
             candidates(catalogue, order, ranked, (predicted["oils_considered"] * matches).tolist()),
             catalogue.codes[order].tolist(),
-            (calibration_of(model).chances.shortlisted(ranked).sum(axis=1) * matches).tolist(),
+            (down_to_last_listed * matches).tolist(),
             strict=True,
         )
         predictions = [
@@ -116,6 +135,23 @@ class MeasuredOilIdentity(TableTask, OilIdentity):
             "candidates": candidates(model.derived(Catalogue), order, mean[order], [count])[0],
             "stability": round(float(np.mean(drawn["named"] == central["named"])), 3),
         }
+
+
+def _has_one_temperature(model: Model) -> bool:
+    return all(item.name != _MEASURED_AT for item in calibration_of(model).seen_inputs)
+
+
+def _normalised(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _resembled_first(probabilities: Floats, resembled: NDArray[np.bool_]) -> Floats:
+    """Oils that do not fit keep a chance, since a few rows may not show an oil's whole range."""
+    like = (probabilities * resembled).max(axis=1, keepdims=True)
+    unlike = (probabilities * ~resembled).max(axis=1, keepdims=True)
+    allowed = np.where(like > 0, _UNLIKE_ODDS * like, unlike)
+    lowering = allowed / np.maximum(allowed, unlike)
+    return _normalised(np.where(resembled, probabilities, probabilities * lowering))
 
 
 def _limits(model: Model) -> dict[str, Floats]:

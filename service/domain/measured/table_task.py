@@ -40,6 +40,9 @@ class TableTask(Task):
     def stand_ins_for(self, name: str) -> tuple[str, ...]:
         return tuple(other for other, meant in self.stand_ins.items() if meant == name)
 
+    def scales_for(self, learned: tuple[Input, ...]) -> tuple[ScaleKind, ...]:
+        return self.scales
+
     @classmethod
     def ceiling(cls, columns: Columns) -> Floats:
         """The most that the amount can be in each row."""
@@ -51,16 +54,15 @@ class TableTask(Task):
         return []
 
     def check(self, given: Columns, model: Model) -> list[Finding]:
-        own = super().check(given, model)
-        lacking = [
-            item for item in calibration_of(model).inputs if np.isnan(given[item.name]).any()
-        ]
-        if not lacking:
+        own, calibration = super().check(given, model), calibration_of(model)
+        lacking = [item for item in calibration.inputs if np.isnan(given[item.name]).any()]
+        choices = [item for item in calibration.seen_inputs if item.levels]
+        if not lacking and not choices:
             return own
-        used = self.complete(given)
-        return own + [
+        cases = self.cases(given)
+        missing = [
             Finding(
-                np.isnan(used[item.name]),
+                np.isnan(cases.used[item.name]),
                 item.name,
                 "missing",
                 f"The model '{model.name}' needs this too. Its table had {self._span(item)}.",
@@ -68,13 +70,27 @@ class TableTask(Task):
             )
             for item in lacking
         ]
+        return own + missing + [self._unknown_level(item, cases, model) for item in choices]
+
+    def _unknown_level(self, item: Input, cases: Cases, model: Model) -> Finding:
+        """Unlike a number, a word that the table lacked has no nearest value to answer with."""
+        used = cases.used[item.name]
+
+        def message(row: int) -> str:
+            word = self.form.fields[item.name].shown(used[row])
+            assumed = ", the default" if np.isnan(cases.given[item.name][row]) else ""
+            return (
+                f"The table of the model '{model.name}' had no {word}{assumed}. "
+                f"Give one of: {item.span}. Or ask another model."
+            )
+
+        unknown = ~np.isin(used, list(item.levels.values())) & ~np.isnan(used)
+        return Finding(unknown, item.name, "unknown_choice", message)
 
     def outputs(self, cases: Cases, model: Model) -> Columns:
         """The model's outputs, and how far each input lies outside its table."""
         calibration, columns = calibration_of(model), self.values(cases, model)
-        distances = [item.distance(columns[item.name]) for item in calibration.inputs] + [
-            item.distance(self._stated(cases, item.name)) for item in calibration.other_inputs
-        ]
+        distances = [item.distance(columns[item.name]) for item in calibration.seen_inputs]
         return {
             "outputs": model.run(features(calibration.inputs, columns)),
             "distances": np.array(distances).T,
@@ -85,7 +101,7 @@ class TableTask(Task):
         given = cases.given
         return cases.used | {
             item.name: np.where(np.isnan(given[item.name]), cases.used[item.name], given[item.name])
-            for item in calibration_of(model).inputs
+            for item in calibration_of(model).seen_inputs
         }
 
     def amounts(self, cases: Cases, model: Model) -> Columns:
@@ -101,7 +117,6 @@ class TableTask(Task):
     def caveats(self, cases: Cases, predicted: Columns, model: Model) -> list[Finding]:
         calibration = calibration_of(model)
         learned = {item.name for item in calibration.inputs}
-        seen = (*calibration.inputs, *calibration.other_inputs)
         outside = [
             Finding(
                 distance > 0,
@@ -110,7 +125,9 @@ class TableTask(Task):
                 f"The model's table had {self._span(item)}. The answer is that of the nearest "
                 "conditions in it, and less certain.",
             )
-            for item, distance in zip(seen, predicted["distances"].T, strict=True)
+            for item, distance in zip(
+                calibration.seen_inputs, predicted["distances"].T, strict=True
+            )
         ]
         assumed = [
             Finding(

@@ -24,6 +24,7 @@ FLASK = {
     "salinity_ppt": 20,
 }
 SPILL = {"volume_m3": 50, "product": "diesel", "groundwater_depth_m": 3, "ground_type": "sand"}
+COLUMN = {"volume_m3": 0.002, "oil_density_kg_m3": 850, "ground_type": "loam", "time_days": 100}
 SAMPLE = {"density_kg_m3": 900, "viscosity_cst": 100, "water_temperature_c": 15}
 
 
@@ -47,7 +48,23 @@ def synthetic_tables():
         }
     )
     sizes = 15 + 0.1 * flasks.time_min - 15 * flasks.dispersant + 2 * noise
+    columns = pd.DataFrame([COLUMN] * ROWS).assign(groundwater_depth_m=draw(0.3, 1.2))
+    arrived = (1.1 - columns.groundwater_depth_m).clip(0) * (1 + 0.1 * noise) * 1.7
+    by_thickness = spills.assign(
+        ground_thickness_m=spills.groundwater_depth_m - 0.25,
+        groundwater_mass_kg=share * spills.volume_m3 * 840,
+    ).drop(columns="groundwater_depth_m")
+    # Weathering makes each oil a narrow streak, and a tree parts these by viscosity alone.
+    weathered = draw(0, 1)
+    streaks = samples.assign(
+        density_kg_m3=830 + 25 * oil + 30 * weathered,
+        viscosity_cst=np.array([4, 40, 900])[oil] * np.exp(2 * weathered),
+        water_temperature_c=15,
+    )
     return [
+        ("ground-spill", "columns", columns.assign(groundwater_mass_kg=arrived)),
+        ("ground-spill", "thickness", by_thickness),
+        ("oil-id", "streaks", streaks),
         ("oma-d50", "noise", flasks.assign(d50_um=draw(10, 90))),
         ("oma-d50", "table", flasks.assign(d50_um=sizes)),
         (
@@ -67,7 +84,8 @@ def own(tmp_path_factory, serve):
         frame.to_csv(folder / "table.csv", index=False)
         reading = read(MEASURED_TASKS[task], folder / "table.csv")
         offered = algorithms(task == "oil-id")
-        result = experiment.run(reading.sample, Plan([offered["baseline"], offered["linear"]]))
+        chosen = offered["tree" if name == "streaks" else "linear"]
+        result = experiment.run(reading.sample, Plan([offered["baseline"], chosen]))
         trained = card.trained(MEASURED_TASKS[task], reading, result, "equation")
         store.promote(publish(trained, Job(name=name), store))
     with serve(folder) as client:
@@ -138,8 +156,56 @@ def test_a_spill_gets_a_mass_and_null_for_what_the_table_cannot_tell(own):
     }
     assert len(reply["layers_by_time"]) == 2
     assert ("no_rules", "explain") in warned(reply)
-    unseen = ask(own, "/ground-spill", SPILL, ground_type="clay")
-    assert ("outside_tested_range", "ground_type") in warned(unseen)
+
+
+@pytest.mark.parametrize(
+    ("model", "ground", "said"),
+    [
+        ("table", "sandy_loam", "no sandy_loam. Give one of: sand, loam."),
+        ("columns", "clay", "no clay. Give one of: loam."),
+        ("columns", None, "no sand, the default. Give one of: loam."),
+    ],
+)
+def test_a_ground_that_the_table_lacked_is_refused(own, model, ground, said):
+    rows = [SPILL | {"ground_type": each} for each in (ground, "loam")]
+    refused, answered = own.post(f"/ground-spill/batch?model={model}", json=rows).json()["results"]
+    [error] = refused["errors"]
+    assert (error["field"], error["code"]) == ("ground_type", "unknown_choice")
+    assert said in error["message"]
+    assert "prediction" in answered
+
+
+@pytest.mark.parametrize("depth", [0.5, 1.2])
+def test_a_spill_larger_than_the_tables_one_size_is_less_certain(own, depth):
+    def shares(volume):
+        request = COLUMN | {"groundwater_depth_m": depth, "volume_m3": volume}
+        reply = ask(own, "/ground-spill?model=columns", request)
+        assert (("outside_tested_range", "volume_m3") in warned(reply)) == (volume > 0.002)
+        masses = [reply["prediction"][f"groundwater_mass{end}_kg"] for end in ("_p05", "", "_p95")]
+        return np.array(masses) / (850 * volume)
+
+    (lower, share, upper), large = shares(0.002), shares(100)
+    assert large[1] == pytest.approx(share, rel=0.01)
+    assert large[2] - large[0] > 3 * (upper - lower) > 0
+
+
+def test_a_default_counts_against_a_constant_column(own):
+    request = COLUMN | {"groundwater_depth_m": 0.5, "time_days": None}
+    reply = ask(own, "/ground-spill?model=columns", request)
+    assert ("outside_tested_range", "time_days") in warned(reply)
+
+
+@pytest.mark.parametrize("model", ["table", "thickness"])
+def test_depth_and_thickness_stand_in_for_each_other(own, model):
+    path = f"/ground-spill?model={model}"
+    by_depth = ask(own, path, SPILL)
+    by_thickness = ask(own, path, SPILL, groundwater_depth_m=None, ground_thickness_m=2.75)
+    assert by_depth["prediction"] == by_thickness["prediction"]
+    assert by_depth["prediction"]["groundwater_mass_kg"] == pytest.approx(0.7 * 50 * 840, rel=0.15)
+    assert by_depth["warnings"] == by_thickness["warnings"]
+    assert not {"groundwater_depth_m", "ground_thickness_m"} & {
+        field for _, field in warned(by_depth)
+    }
 
 
 def test_no_mass_is_negative_or_more_than_the_spill(own):
@@ -174,6 +240,44 @@ def test_a_sample_is_judged_at_the_temperature_at_which_it_was_measured(own):
     assert in_the_laboratory["prediction"] == warm["prediction"] != cold["prediction"]
 
 
+def test_the_range_is_checked_at_the_temperature_of_the_measurement(own):
+    def outside(**temperatures):
+        reply = ask(own, "/oil-id?model=streaks", SAMPLE, **temperatures)
+        return {field for code, field in warned(reply) if code == "outside_tested_range"}
+
+    assert outside(measurement_temperature_c=50) == {"measurement_temperature_c"}
+    assert outside(water_temperature_c=2) == {"water_temperature_c"}
+    assert not outside(water_temperature_c=2, measurement_temperature_c=15)
+
+
+def test_an_oil_that_does_not_fit_is_not_named_but_stays_on_the_shortlist(own):
+    # Tank B's rows have this viscosity, but densities of 855 to 885.
+    light = SAMPLE | {"density_kg_m3": 828, "viscosity_cst": 55}
+    prediction = ask(own, "/oil-id?model=streaks", light)["prediction"]
+    assert (prediction["oil"], prediction["shortlist"]) == ("Tank A", ["Tank A", "Tank B"])
+    assert prediction["probability"] < 0.7
+
+
+def test_a_named_oil_also_fits_as_the_only_suspect(own):
+    def named(rows):
+        results = own.post("/oil-id/batch?model=streaks", json=rows).json()["results"]
+        return [result["prediction"]["oil"] for result in results]
+
+    random = np.random.default_rng(0)
+    rows = [
+        SAMPLE
+        | {
+            "density_kg_m3": random.uniform(810, 930),
+            "viscosity_cst": 10 ** random.uniform(0, 4),
+            "suspects": [None, ["Tank A", "Tank B"], ["Tank B", "Maya"]][row % 3],
+        }
+        for row in range(900)
+    ]
+    alone = [row | {"suspects": [oil]} for row, oil in zip(rows, named(rows), strict=True) if oil]
+    assert len(alone) > 200
+    assert named(alone) == [row["suspects"][0] for row in alone]
+
+
 def test_no_oil_is_named_when_none_fits(own):
     gasoline = ask(own, "/oil-id", SAMPLE, density_kg_m3=720, viscosity_cst=0.6)["prediction"]
     assert (gasoline["oil"], gasoline["matches_catalogue"]) == (None, False)
@@ -200,4 +304,4 @@ def test_the_documented_examples_get_an_answer_or_the_name_of_what_is_lacking(ow
     for example in MEASURED_TASKS[task].examples.values():
         reply = own.post(f"/{task}?uncertainty=typical&samples=50", json=dict(example)).json()
         codes = {error["code"] for error in reply.get("errors", ())}
-        assert "prediction" in reply or codes in ({"missing"}, {"unknown_oil"})
+        assert "prediction" in reply or codes in ({"missing"}, {"unknown_oil"}, {"unknown_choice"})

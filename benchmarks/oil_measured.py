@@ -13,8 +13,8 @@ import typer
 from joblib import Parallel, delayed
 
 from benchmarks.oil_reference import noaa_records, print_scores, shipped
+from benchmarks.oil_suspects import lone_suspects, print_lone_suspects
 from service.domain.columns import Columns, take
-from service.domain.model import Model
 from service.domain.oil_id.physics import api_gravity
 from training.oil_id.adios_records import oil_from_record
 from training.oil_id.library import LibraryOil, grade_of, lab_reports, library_of
@@ -47,17 +47,14 @@ def _labelled(cargoes: Sequence[Sequence[LibraryOil]], weathered: bool) -> Colum
     return lab_reports(pairs) | {"oil": np.array(index)}
 
 
-def _both_ways(model: Model, samples: Columns) -> tuple[Columns, Columns]:
-    """Stated to be water-free, and with nothing said of water."""
-    unsaid = samples | {"water_fraction": samples["water_fraction"] * np.nan}
-    return outcomes(model, samples), outcomes(model, unsaid)
-
-
 def _catalogue(
-    oils: list[Oil], records: list[LibraryOil], fit: LibraryFit, effort: float
-) -> tuple[Columns, Columns]:
+    oils: list[Oil], tested: list[list[LibraryOil]], fit: LibraryFit, effort: float
+) -> tuple[Columns, Columns, Columns]:
+    """Stated to be water-free, with nothing said of water, and water-free with lone suspects."""
     model = train_one("network", oils, fit, seed=0, effort=effort).as_model()
-    return _both_ways(model, _labelled([[one] for one in records], weathered=True))
+    samples = _labelled(tested, weathered=True)
+    unsaid = samples | {"water_fraction": samples["water_fraction"] * np.nan}
+    return outcomes(model, samples), outcomes(model, unsaid), lone_suspects(model, samples)
 
 
 def _print_calibration(scored: Columns) -> None:
@@ -92,8 +89,12 @@ def _print_twelve(library: list[LibraryOil]) -> None:
         [one for one in library if one.grade == grade_of(oil.name) and one.adios_id != oil.adios_id]
         for oil in oils
     ]
-    print_scores("The twelve, evaporated", outcomes(model, _labelled(own, weathered=True)))
-    print_scores("The twelve, other cargoes", outcomes(model, _labelled(others, weathered=False)))
+    for title, samples in (
+        ("evaporated", _labelled(own, weathered=True)),
+        ("other cargoes", _labelled(others, weathered=False)),
+    ):
+        print_scores(f"The twelve, {title}", outcomes(model, samples))
+        print_lone_suspects(lone_suspects(model, samples))
 
 
 def main(effort: float = typer.Option(1.0, help="Scales the training of each catalogue.")) -> None:
@@ -107,24 +108,28 @@ def main(effort: float = typer.Option(1.0, help="Scales the training of each cat
     pool = [pool[index] for index in np.random.default_rng(0).permutation(len(pool))]
     for one in pool:
         del records[one.adios_id].sub_samples[1:]
-    # The last catalogue reaches back into the one before, to have twelve oils too.
-    starts = [
-        min(start, len(pool) - _CATALOGUE_SIZE) for start in range(0, len(pool), _CATALOGUE_SIZE)
-    ]
-    groups = [pool[start : start + _CATALOGUE_SIZE] for start in starts]
+    # The last catalogue reaches back into the one before, to have twelve oils too. The oils that
+    # it borrows are not tested a second time.
+    groups, tested = [], []
+    for start in range(0, len(pool), _CATALOGUE_SIZE):
+        borrowed = max(start + _CATALOGUE_SIZE - len(pool), 0)
+        group = pool[start - borrowed : start + _CATALOGUE_SIZE]
+        groups.append(group)
+        tested.append([[one] if place >= borrowed else [] for place, one in enumerate(group)])
     with workers(cluster=None):
         fit = LibraryFit.learned_from([one for one in library if not is_held_out(one)], seed=0)
         _print_fresh_gravity(held_out, fit)
         results = Parallel()(
             delayed(_catalogue)(
-                [oil_from_record(records[one.adios_id]) for one in group], group, fit, effort
+                [oil_from_record(records[one.adios_id]) for one in group], cargoes, fit, effort
             )
-            for group in groups
+            for group, cargoes in zip(groups, tested, strict=True)
         )
-    water_free, unsaid = map(joined, zip(*results, strict=True))
+    water_free, unsaid, suspected = map(joined, zip(*results, strict=True))
     print(f"{len(groups)} catalogues of {_CATALOGUE_SIZE}, from {len(pool)} oils:")
     print_scores("Water-free", water_free)
     _print_calibration(water_free)
+    print_lone_suspects(suspected)
     print_scores("Water not stated", unsaid)
 
 

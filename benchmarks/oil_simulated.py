@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchmarks.oil_reference import GRID, VARIED, print_scores, pygnome_runs, shipped
+from benchmarks.oil_suspects import lone_suspects, print_lone_suspects
 from service.domain.columns import Columns
 from training.oil_id.hourly_runs import WEATHER, as_samples
 from training.oil_id.scoring import outcomes
@@ -29,6 +30,7 @@ def main() -> None:
     five = as_samples(rows, with_earlier=False)
     for name in ("network", "hgb", "rf", "et"):
         print_scores(f"{name}, varied runs with errors, five inputs", outcomes(shipped(name), five))
+        print_lone_suspects(lone_suspects(shipped(name), five))
 
     water = {"water_fraction": rows["water_fraction"]}
     hours = {"hours_since_spill": rows["hours"].astype(float)}

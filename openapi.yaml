@@ -1440,19 +1440,23 @@ components:
     GroundRule:
       properties:
         rule:
-          description: Its number in the model. Rules that read alike are merged.
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Its number in the model; rules that read alike are merged under the strongest.
+            Null in the last entry, which stands for all the remaining rules.
           title: Rule
-          type: integer
         weight:
-          description: Its part in the answer. All rules' weights sum to one.
+          description: Its part in the answer. The entries' weights sum to one.
           title: Weight
           type: number
         text:
-          description: The rule in words, with its most telling conditions.
+          description: The rule in words, and which way it moves the chance.
           title: Text
           type: string
         groundwater_probability:
-          description: What this rule alone says of this case.
+          description: 'The blend of this entry and those before it. Only the last is a forecast: it equals
+            the prediction.'
           title: Groundwater Probability
           type: number
       required:
@@ -1860,8 +1864,8 @@ components:
             type: array
           - type: 'null'
           default: null
-          description: 'Only with `explain=true`: the strongest rules behind `groundwater_probability`.
-            Empty when the model that answered has no rules.'
+          description: 'Only with `explain=true`: the strongest rules behind `groundwater_probability`,
+            then one entry for the rest. Empty when the model that answered has no rules.'
           title: Explanation
         inputs:
           additionalProperties: true
@@ -1928,8 +1932,8 @@ components:
             type: array
           - type: 'null'
           default: null
-          description: 'Only with `explain=true`: the strongest rules behind `groundwater_probability`.
-            Empty when the model that answered has no rules.'
+          description: 'Only with `explain=true`: the strongest rules behind `groundwater_probability`,
+            then one entry for the rest. Empty when the model that answered has no rules.'
           title: Explanation
         columns:
           anyOf:

@@ -24,8 +24,6 @@ def onnx_runner(content: bytes) -> Runner:
     # By default every session starts a spinning thread for each core of the host.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # The arena would keep the memory of the largest batch for good.
-    options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     (source,) = session.get_inputs()

@@ -17,7 +17,8 @@ from service.domain.task import Task
 
 _STATISTICS = ("mean", "sd", "p05", "p50", "p95")
 _QUANTILES = np.array([0.05, 0.5, 0.95])
-_DRAWS_AT_ONCE = 4096
+# Larger blocks leave the processor's cache, and their scratch arrays fragment the heap.
+_DRAWS_AT_ONCE = 1000
 
 
 def spread(

@@ -75,6 +75,25 @@ SAVED = {
 }
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        *SAVED.values(),
+        f"{CLEAN}x,1,5,850,4,20".encode(),
+        CLEAN.replace("Génie", "=SUM(A1)").encode(),
+    ],
+    ids=[*SAVED, "a cell too many", "a formula as id"],
+)
+def test_the_command_line_reads_and_writes_as_the_service_does(
+    client, spillcast, tmp_path, content
+):
+    (tmp_path / "in").write_bytes(content)
+    for ending, accept in (("json", "application/json"), ("csv", "text/csv")):
+        output = tmp_path / f"out.{ending}"
+        spillcast("predict", "ground-spill", tmp_path / "in", "-o", output)
+        assert output.read_bytes() == post(client, content, accept).content
+
+
 @pytest.mark.parametrize("form", SAVED)
 def test_however_it_was_saved_the_results_are_the_same(client, form):
     expected = client.post("/ground-spill/batch", json=AS_JSON).json()["results"]

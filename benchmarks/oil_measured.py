@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.oil_reference import noaa_records, print_scores, shipped
 from benchmarks.oil_suspects import lone_suspects, print_lone_suspects
-from service.domain.columns import Columns, take
+from service.domain.columns import Columns, joined, take
 from service.domain.oil_id.physics import api_gravity
 from training.oil_id.adios_records import oil_from_record
 from training.oil_id.library import LibraryOil, grade_of, lab_reports, library_of
@@ -22,7 +22,6 @@ from training.oil_id.library_fit import LibraryFit, kin_of_the_twelve
 from training.oil_id.oils import Oil, twelve_oils
 from training.oil_id.record_files import read_records
 from training.oil_id.reporting import feature_matrix
-from training.oil_id.samples import joined
 from training.oil_id.scoring import outcomes
 from training.oil_id.train import train_one
 from training.workers import workers

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from service.domain.columns import Columns
+from service.domain.columns import Columns, joined
 from service.domain.model import Model
 from service.domain.oil_id.task import OIL_ID
-from training.oil_id.samples import joined
 
 _DOUBTS = ("unlikely_suspect", "gravity_mismatch")
 

@@ -1,6 +1,6 @@
 """A batch as columns, and the way back to one object a row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,22 @@ class Cases:
 
 def take(columns: Columns, rows: Any) -> Columns:
     return {name: column[rows] for name, column in columns.items()}
+
+
+def pieces(columns: Columns, rows_at_once: int) -> Iterator[Columns]:
+    count = len(next(iter(columns.values())))
+    for start in range(0, count, rows_at_once):
+        yield take(columns, slice(start, start + rows_at_once))
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    """The rows of all the parts, in the columns that they share."""
+    shared = [name for name in parts[0] if all(name in part for part in parts)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in shared}
+
+
+def or_else(values: Floats, fallback: Floats | float) -> Floats:
+    return np.where(np.isnan(values), fallback, values)
 
 
 def significant(values: Any, digits: Any) -> Floats:

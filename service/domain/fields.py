@@ -12,10 +12,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
 from pydantic_core import CoreSchema, core_schema
 
-from service.domain.columns import Columns, Floats
+from service.domain.columns import Columns, Floats, or_else
 from service.domain.numerals import number_and_unit
 from service.domain.problems import SpillcastError, quoted, refusal, suggestion
 from service.domain.units import DEGREE, Needs, Unit, conversion
@@ -144,10 +143,7 @@ class Quantity(Field):
 
     def temperature(self, given: Columns) -> Floats:
         """What a density with `temperature_fields` is at."""
-        return reduce(
-            lambda first, second: np.where(np.isnan(first), second, first),
-            (given[name] for name in self.temperature_fields),
-        )
+        return reduce(or_else, (given[name] for name in self.temperature_fields))
 
     def with_unit(self, value: float) -> str:
         return f"{value:.7g} {self.unit.symbol}".strip()

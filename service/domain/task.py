@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from service.domain.columns import Cases, Columns, Floats
+from service.domain.columns import Cases, Columns, Floats, or_else
 from service.domain.fields import Field
 from service.domain.form import Form
 from service.domain.model import Model
@@ -79,7 +79,7 @@ class Task(ABC):
         if not names:
             return dict(given)
         stacked = np.array([given[name] for name in names])
-        return given | dict(zip(names, np.where(np.isnan(stacked), fills, stacked), strict=True))
+        return given | dict(zip(names, or_else(stacked, fills), strict=True))
 
     def cases(self, given: Columns) -> Cases:
         return Cases(given, self.complete(given))

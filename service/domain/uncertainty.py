@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from service.domain.columns import Cases, Columns, Floats, significant, take
+from service.domain.columns import Cases, Columns, Floats, joined, pieces, significant
 from service.domain.model import Model
 from service.domain.options import Options
 from service.domain.perturbation import Perturbation, Plan
@@ -42,7 +42,7 @@ def spread(
     draws = {name: column.repeat(samples) for name, column in case.given.items()}
     for name, item, normal in zip(names, perturbations, shapes[0], strict=True):
         draws[name] = item.draw(normal, float(case.used[name][0]), task, case.given)
-    drawn = _predict(task, task.constrain(draws), samples, model, charge)
+    drawn = _predict(task, task.constrain(draws), model, charge)
 
     target_name, target = task.spread_target(drawn)
     return {
@@ -81,17 +81,12 @@ def _shapes(samples: int) -> Floats:
     return np.array([normal, normal**2 - np.mean(normal**2), centres - 0.5])
 
 
-def _predict(
-    task: Task, draws: Columns, samples: int, model: Model, charge: Callable[[int], None]
-) -> Columns:
+def _predict(task: Task, draws: Columns, model: Model, charge: Callable[[int], None]) -> Columns:
     parts = []
-    for start in range(0, samples, _DRAWS_AT_ONCE):
-        cases = task.cases(take(draws, slice(start, start + _DRAWS_AT_ONCE)))
-        parts.append(task.predict(cases, model))
+    for piece in pieces(draws, _DRAWS_AT_ONCE):
+        parts.append(task.predict(task.cases(piece), model))
         charge(task.work(parts[-1], model))
-    if len(parts) == 1:
-        return parts[0]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return joined(parts)
 
 
 def _summaries(outputs: Columns) -> dict[str, dict[str, float]]:

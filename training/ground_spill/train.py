@@ -1,6 +1,7 @@
 """ANFIS and three tree ensembles, each taught to answer as the ensemble of physics runs does."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,10 @@ from sklearn.ensemble import (
 from sklearn.multioutput import MultiOutputRegressor
 
 from model_store.manifest import Card, Score
-from model_store.runtime import estimator_runner
 from service.domain.ground_spill.ensemble import MEMBERS, OUTPUTS
 from service.domain.ground_spill.features import FEATURES, features
 from service.domain.ground_spill.forecast import ENSEMBLE, forecast, now_and_horizon
 from service.domain.ground_spill.site import site_of
-from service.registry import model_from
 from training.anfis import AnfisRegressor
 from training.ground_spill.rule_summary import rule_summary
 from training.ground_spill.scenarios import RANGES, Examples, draw_cases, simulate
@@ -66,6 +65,7 @@ def train(job: Job) -> Iterator[Trained]:
     sample = np.random.default_rng(job.seed).permutation(examples.features)[:500]
     explained = features(site_of(unseen), now_and_horizon(unseen.used["time_days"])[1:])
 
+    data_sha256 = fingerprint(examples.features, examples.outputs)
     fits = (delayed(_fit)(estimator_for(name, job), examples) for name in algorithms)
     fitted = track(Parallel(return_as="generator")(fits), "ground-spill: models", len(algorithms))
     for algorithm, estimator in zip(algorithms, list(fitted), strict=True):
@@ -83,11 +83,11 @@ def train(job: Job) -> Iterator[Trained]:
             scores=(),
             calibration={"rules": rule_summary(estimator, explained)} if is_anfis else {},
         )
-        predicted = forecast(unseen, model_from(card, 0, estimator_runner(estimator)))
+        unscored = Trained(card, estimator, sample, data_sha256)
+        predicted = forecast(unseen, unscored.as_model())
         score = Score(
             split=f"Agreement with the ensemble on {unseen_count:,} other simulated spills; not "
             "accuracy on real ones",
             metrics=agreement(unseen, truth, predicted),
         )
-        card = card.model_copy(update={"scores": (score,)})
-        yield Trained(card, estimator, sample, fingerprint(examples.features, examples.outputs))
+        yield replace(unscored, card=card.model_copy(update={"scores": (score,)}))

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from service.domain.columns import Columns, Floats, take
+from service.domain.columns import Columns, Floats, joined, take
 from service.domain.oil_id.physics import ZERO_CELSIUS_K, api_gravity
 from training.oil_id.error_model import ErrorModel
 from training.oil_id.library import LibraryOil, lab_reports
 from training.oil_id.network import Network, fit_network, pinball_gradient
 from training.oil_id.oils import STANDARD_TEMPERATURE_K, Oil, by_oil
 from training.oil_id.reporting import decoys, feature_matrix
-from training.oil_id.samples import draw_samples, joined
+from training.oil_id.samples import draw_samples
 
 LEVELS = (0.05, 0.5, 0.95)
 _WIDTHS = (48, 48, 48)

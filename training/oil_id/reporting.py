@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from service.domain.columns import Columns, Floats, take
+from service.domain.columns import Columns, Floats, pieces, take
 from service.domain.oil_id.features import features
 from service.domain.oil_id.inputs import DENSITY_LIMITS_KG_M3, VISCOSITY_LIMITS_CST
 from service.domain.oil_id.task import OIL_ID
@@ -108,11 +108,10 @@ def decoys(samples: Columns, rows: int, random: Generator) -> Columns:
 
 def feature_matrix(samples: Columns) -> Matrix:
     """The service's own features, worked out in pieces that stay in the processor's cache."""
-    pieces = (
-        take(samples, slice(start, start + _ROWS_AT_ONCE))
-        for start in range(0, len(samples["density_kg_m3"]), _ROWS_AT_ONCE)
-    )
-    matrices = [features(OIL_ID.complete(piece)).astype(np.float32) for piece in pieces]
+    matrices = [
+        features(OIL_ID.complete(piece)).astype(np.float32)
+        for piece in pieces(samples, _ROWS_AT_ONCE)
+    ]
     return np.ascontiguousarray(np.concatenate(matrices))
 
 

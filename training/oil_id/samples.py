@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from service.domain.columns import Columns, Floats, take
+from service.domain.columns import Columns, Floats, joined, take
 from service.domain.oil_id.features import TRAINED
 from service.domain.oil_id.physics import seawater_density
 from training.oil_id.drawing import log_uniform, one_of
@@ -76,12 +76,6 @@ def draw_samples(
         for chunk, origin in enumerate(origins * chunks_each)
     )
     return joined(chunks)
-
-
-def joined(parts: Sequence[Columns]) -> Columns:
-    """The rows of all the parts, in the columns that they share."""
-    shared = [name for name in parts[0] if all(name in part for part in parts)]
-    return {name: np.concatenate([part[name] for part in parts]) for name in shared}
 
 
 def random_scenarios(oil_count: int, runs: int, random: Generator) -> Scenarios:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from service.domain.columns import Columns, take
+from service.domain.columns import Columns, joined, pieces
 from service.domain.model import Model
 from service.domain.oil_id.result import FRESH_OUTPUTS, shortlist_lengths
 from service.domain.oil_id.task import OIL_ID
@@ -17,11 +17,7 @@ def outcomes(model: Model, samples: Columns) -> Columns:
 
     `samples` has the task's numeric inputs, and in `oil` the true index in the model's catalogue.
     """
-    parts = [
-        _outcomes(model, take(samples, slice(start, start + _ROWS_AT_ONCE)))
-        for start in range(0, len(samples["oil"]), _ROWS_AT_ONCE)
-    ]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return joined([_outcomes(model, piece) for piece in pieces(samples, _ROWS_AT_ONCE)])
 
 
 def summary(scored: Columns) -> dict[str, float]:

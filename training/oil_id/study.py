@@ -6,7 +6,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from model_store.store import Store
+from model_store.store import SHIPPED, Store
 from service.domain.columns import Columns, take
 from service.domain.oil_id.task import OIL_ID
 from service.domain.problems import refusal
@@ -214,9 +214,9 @@ def _shipped_models(report: Report, grid: Columns, new_weather: Columns) -> None
         "Neither was trained on these runs. The default expects the errors of real samples, which "
         "these rows lack, so it gives up accuracy here to stay honest there."
     )
-    registry, rows = Registry(Store(None)), []
+    registry, rows = Registry(Store(SHIPPED)), []
     for name, with_earlier in product(("exact", "network"), (False, True)):
-        model = registry.get(OIL_ID, name, 1)
+        model = registry.get(OIL_ID, name)
         scored = [outcomes(model, as_samples(runs, with_earlier)) for runs in (grid, new_weather)]
         shares = [100 * each[metric].mean() for each in scored for metric in ("top_1", "top_3")]
         given = "With the sample of an hour before" if with_earlier else "The paper's five inputs"

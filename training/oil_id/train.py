@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from model_store.manifest import Card, Score
-from service.domain.columns import Columns, take
+from service.domain.columns import Columns, joined, take
 from service.domain.oil_id.features import FEATURES, TRAINED
 from service.domain.problems import refusal
 from training.job import Job, Trained, fingerprint
@@ -21,7 +21,7 @@ from training.oil_id.network import Network, Progress
 from training.oil_id.oils import STANDARD_TEMPERATURE_K, Oil, twelve_oils
 from training.oil_id.own_oils import read_catalogue
 from training.oil_id.reporting import decoys, feature_matrix
-from training.oil_id.samples import Origin, draw_samples, joined
+from training.oil_id.samples import Origin, draw_samples
 from training.oil_id.scoring import outcomes, summary
 from training.progress import say, track
 

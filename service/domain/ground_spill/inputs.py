@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, Context
 import numpy as np
 
 from service.domain import units
-from service.domain.columns import Cases, Columns, Floats
+from service.domain.columns import Cases, Columns, Floats, or_else
 from service.domain.fields import Choice, Quantity
 from service.domain.ground_spill.materials import (
     MOISTURE_TABLE,
@@ -244,10 +244,6 @@ EXAMPLES: dict[str, dict[str, str | float]] = {
         "time_days": 10,
     },
 }
-
-
-def or_else(values: Floats, fallback: Floats) -> Floats:
-    return np.where(np.isnan(values), fallback, values)
 
 
 def oil_density(given: Columns) -> Floats:

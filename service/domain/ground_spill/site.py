@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from service.domain.columns import Cases, Floats
-from service.domain.ground_spill.inputs import MOISTURES, SPREADING, or_else
+from service.domain.columns import Cases, Floats, or_else
+from service.domain.ground_spill.inputs import MOISTURES, SPREADING
 from service.domain.ground_spill.materials import (
     SOIL_TABLE,
     evaporation_rates,

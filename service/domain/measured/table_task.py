@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from service.domain.columns import Cases, Columns, Floats
+from service.domain.columns import Cases, Columns, Floats, or_else
 from service.domain.fields import Field, Flag, Quantity
 from service.domain.measured.amounts import ScaleKind
 from service.domain.measured.calibration import calibration_of
@@ -100,7 +100,7 @@ class TableTask(Task):
         """As stated where they were, since a task may adjust them to suit its own physics."""
         given = cases.given
         return cases.used | {
-            item.name: np.where(np.isnan(given[item.name]), cases.used[item.name], given[item.name])
+            item.name: or_else(given[item.name], cases.used[item.name])
             for item in calibration_of(model).seen_inputs
         }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from service.domain.columns import Cases, Columns, Floats
+from service.domain.columns import Cases, Columns, Floats, or_else
 from service.domain.model import Model
 from service.domain.oil_id.catalogue import Catalogue
 from service.domain.oil_id.features import TRAINED, TRAINED_HIGHEST, features
@@ -83,11 +83,9 @@ class OilIdentity(Task):
         stated, interval = given["measurement_temperature_c"], given["earlier_hours"]
         earlier = np.fmax(given["earlier_density_kg_m3"], given["earlier_viscosity_cst"])
         return given | {
-            "measurement_temperature_c": np.where(
-                np.isnan(stated), given["water_temperature_c"], stated
-            ),
+            "measurement_temperature_c": or_else(stated, given["water_temperature_c"]),
             # Adding nought times the earlier sample leaves NaN wherever there is none.
-            "earlier_hours": np.where(np.isnan(interval), 1.0, interval) + 0 * earlier,
+            "earlier_hours": or_else(interval, 1.0) + 0 * earlier,
         }
 
     def constrain(self, draws: Columns) -> Columns:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from service.domain.columns import Cases, Columns
+from service.domain.columns import Cases, Columns, or_else
 from service.domain.model import Model
 from service.domain.oma_d50.features import TESTED, distance_from_tested, features
 from service.domain.oma_d50.inputs import CLAY_DENSITIES_G_CM3, EXAMPLES, FIELDS
@@ -58,9 +58,8 @@ class AggregateSize(Task):
         return [Finding(no_clay, "clay_density_g_cm3", "missing", message, ("clay_type",))]
 
     def complete(self, given: Columns) -> Columns:
-        stated = given["clay_density_g_cm3"]
         of_type = _CLAY_DENSITIES[np.fmin(given["clay_type"], 2).astype(np.intp)]
-        density = np.where(np.isnan(stated), of_type, stated)
+        density = or_else(given["clay_density_g_cm3"], of_type)
         return super().complete(given) | {"clay_density_g_cm3": density}
 
     def predict(self, cases: Cases, model: Model) -> Columns:
